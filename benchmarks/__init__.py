@@ -1,0 +1,1 @@
+"""Benchmarks of bellmix against its peers. Run them with `python -m pytest benchmarks`."""

@@ -1,0 +1,1 @@
+"""Problems and contenders for the cost of EM in time and memory."""

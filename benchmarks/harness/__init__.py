@@ -1,0 +1,1 @@
+"""Runs contenders in worker processes and reports on them, whatever they compute."""

@@ -1,0 +1,54 @@
+"""What the outcomes of a row amount to."""
+
+import itertools
+import math
+from dataclasses import dataclass
+
+from benchmarks.harness.spec import Contender, Measurement, Row, Table
+from benchmarks.harness.worker import Failure, Outcome
+
+
+@dataclass(frozen=True)
+class Result:
+    """The outcomes of one row, by the name of the contender."""
+
+    table: Table
+    row: Row
+    outcomes: dict[str, Outcome]
+
+    def cost(self, contender: Contender) -> float | None:
+        """A contender's cost in the table's unit, if it ran."""
+        outcome = self.outcomes[contender.name]
+        return outcome.cost / self.table.scale if isinstance(outcome, Measurement) else None
+
+    @property
+    def ratio(self) -> float | None:
+        """The cost of the fastest ranked peer over ours."""
+        ours = self.cost(self.row.ours)
+        peers = [cost for peer in self.row.peers if peer.ranked and (cost := self.cost(peer)) is not None]
+        return min(peers) / ours if ours and peers else None
+
+    @property
+    def met(self) -> bool | None:
+        """Whether the target was met, if that is known."""
+        if self.row.peers:
+            return None if self.ratio is None else self.ratio >= self.row.target
+        ours = self.cost(self.row.ours)
+        return None if ours is None else ours < self.row.target
+
+    @property
+    def errors(self) -> list[str]:
+        """A message for each crash, and for each check value that is not finite or disagrees with another."""
+        errors, checks = [], []
+        for contender in self.row.contenders:
+            outcome = self.outcomes[contender.name]
+            if isinstance(outcome, Failure):
+                errors.append(f"{contender.name} failed with {outcome.output}")
+            elif outcome is not None and not math.isfinite(outcome.check):
+                errors.append(f"{contender.name} computed {outcome.check}")
+            elif outcome is not None:
+                checks.append((contender, outcome.check))
+        for (first, a), (second, b) in itertools.combinations(checks, 2):
+            if abs(a - b) > first.tolerance + second.tolerance:
+                errors.append(f"{first.name} computed {a!r}, but {second.name} computed {b!r}")
+        return errors
