@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.21)
+project(bellmix VERSION 0.1.0 LANGUAGES CXX)
+
+option(BELLMIX_PYTHON "Build the Python module" ${SKBUILD})
+option(BELLMIX_TESTS "Build the C++ tests" OFF)
+option(BELLMIX_OPENMP "Use OpenMP threads if the compiler has them" ON)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+if(BELLMIX_PYTHON)
+  find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+endif()
+include(cmake/dependencies.cmake)
+add_subdirectory(cpp)

@@ -1,0 +1,59 @@
+#include "bindings.hpp"
+
+namespace bellmix::python {
+namespace {
+
+// Python checks the types; the core checks the values.
+FitOptions options_from(const py::dict& given) {
+  FitOptions options;
+  const auto read = [&]<class T>(const char* name, T& field) { field = given[name].cast<T>(); };
+  read("family", options.family);
+  options.covariance_type = covariance_type_named(given["covariance_type"].cast<std::string>());
+  read("df", options.df);
+  read("tied_df", options.tied_df);
+  read("period", options.circle.period);
+  read("low", options.circle.low);
+  read("columns", options.columns);
+  if (!given["init"].is_none()) options.init = Mixture(given["init"].cast<Distribution>());
+  read("n_init", options.n_init);
+  read("seed", options.seed);
+  read("tol", options.tol);
+  read("max_iter", options.max_iter);
+  read("accelerate", options.accelerate);
+  read("reg_covar", options.reg_covar);
+  // `given` keeps the callable alive.
+  if (const py::handle callback = given["progress"]; !callback.is_none()) {
+    options.progress = [callback](const Progress& progress) {
+      const py::gil_scoped_acquire acquire;
+      callback(progress.iteration, progress.log_likelihood, progress.remaining_gain);
+    };
+  }
+  return options;
+}
+
+py::dict record_of(const MixtureFit& fit) {
+  return py::dict("model"_a = Distribution(fit.model), "log_likelihood"_a = fit.log_likelihood,
+                  "n_parameters"_a = fit.n_parameters, "n_samples"_a = fit.n_samples, "bic"_a = fit.bic,
+                  "aic"_a = fit.aic, "icl"_a = fit.icl, "converged"_a = fit.converged,
+                  "history"_a = py::array_t<double>(std::vector{fit.history.size()}, fit.history.data()),
+                  "collapsed"_a = fit.collapsed, "redundant_columns"_a = fit.redundant_columns);
+}
+
+}  // namespace
+
+void bind_fitting(py::module_& module) {
+  module.def("fit_mixture", [](const py::array& array, std::size_t n_components, const py::dict& given) {
+    const DataView x = view_of(array);
+    const FitOptions options = options_from(given);
+    return record_of(released([&] { return fit_mixture(x, n_components, options); }));
+  });
+  module.def("fit_distribution", [](const std::string& kind, const py::array& array, const py::dict& given,
+                                    const std::vector<std::string>& columns) {
+    const DataView x = view_of(array);
+    const Parameters held = parameters_from(given);
+    const DistributionFit fit = released([&] { return fit_distribution(kind, x, held, columns); });
+    return py::make_tuple(fit.distribution, fit.converged, fit.collapsed, fit.redundant_columns);
+  });
+}
+
+}  // namespace bellmix::python

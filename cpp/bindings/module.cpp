@@ -1,0 +1,14 @@
+#include "bellmix/runtime.hpp"
+#include "bindings.hpp"
+
+PYBIND11_MODULE(_core, module) {
+  using namespace bellmix::python;  // NOLINT(google-build-using-namespace)
+  bind_distributions(module);
+  bind_fitting(module);
+  bind_functions(module);
+  module.def("build_info", [] {
+    const bellmix::BuildInfo info = bellmix::build_info();
+    return py::dict("simd"_a = info.simd, "simd_available"_a = info.simd_available, "threads"_a = info.threads,
+                    "openmp"_a = info.openmp);
+  });
+}

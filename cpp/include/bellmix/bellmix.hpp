@@ -1,0 +1,11 @@
+#pragma once
+
+/// The whole library. Bad arguments throw std::invalid_argument, with a message that names them.
+
+#include "bellmix/data.hpp"
+#include "bellmix/distribution.hpp"
+#include "bellmix/families.hpp"
+#include "bellmix/fit.hpp"
+#include "bellmix/mixture.hpp"
+#include "bellmix/runtime.hpp"
+#include "bellmix/special.hpp"

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bellmix/data.hpp"
+#include "bellmix/parameters.hpp"
+
+namespace bellmix {
+
+class Law;
+
+/// The functions that map each row to a number.
+enum class Function : std::uint8_t { pdf, logpdf };
+
+/// Any probability distribution: an immutable value, cheap to copy and safe to share between threads.
+/// The classes of families.hpp and mixture.hpp construct one, and read its parameters back.
+///
+/// Each function of a point takes a number and returns one, or takes a DataView and returns a value for each row.
+class Distribution {
+ public:
+  /// Builds a distribution from what kind() and parameters() return. Not for mixtures.
+  static Distribution make(std::string_view kind, const Parameters& parameters);
+
+  /// The name of the class, such as "StudentT".
+  std::string_view kind() const;
+  /// The constructor's arguments. A diagonal matrix is given as the vector of its diagonal.
+  Parameters parameters() const;
+  std::size_t dimension() const;
+  bool is_multivariate() const;
+  /// Set for distributions of one angle.
+  std::optional<Turn> turn() const;
+
+  /// The names of the columns, or nothing.
+  const std::vector<std::string>& columns() const;
+  Distribution with_columns(std::vector<std::string> names) const;
+
+  template <class X>
+  auto pdf(const X& x) const {
+    return evaluate(Function::pdf, x);
+  }
+  template <class X>
+  auto logpdf(const X& x) const {
+    return evaluate(Function::logpdf, x);
+  }
+
+  double evaluate(Function function, double x) const;
+  std::vector<double> evaluate(Function function, const DataView& x) const;
+  /// The same, into the caller's memory.
+  void evaluate(Function function, const DataView& x, std::span<double> out) const;
+
+  /// `count` draws, row after row. They depend on the seed alone, not on the number of threads.
+  std::vector<double> rvs(std::size_t count, std::uint64_t seed) const;
+  void rvs(std::span<double> out, std::uint64_t seed) const;
+
+  /// For the library's own use.
+  explicit Distribution(std::shared_ptr<const Law> law) : law_(std::move(law)) {}
+  const Law& law() const { return *law_; }
+
+ protected:
+  /// Throws unless `other` is of the given kind.
+  Distribution(Distribution other, std::string_view kind);
+  double number(std::string_view name) const;
+  std::vector<double> numbers(std::string_view name) const;
+  /// In full, row after row.
+  std::vector<double> matrix(std::string_view name) const;
+
+ private:
+  std::shared_ptr<const Law> law_;
+  std::shared_ptr<const std::vector<std::string>> columns_;
+};
+
+}  // namespace bellmix

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bellmix/mixture.hpp"
+
+namespace bellmix {
+
+/// The form of the covariance or scale matrices. Tied ones are shared by all components.
+enum class CovarianceType : std::uint8_t { full, diag, spherical, tied, tied_diag, tied_spherical };
+
+std::string_view to_string(CovarianceType type);
+CovarianceType covariance_type_named(std::string_view name);
+
+/// What a progress callback learns.
+struct Progress {
+  std::size_t iteration;  ///< Of the final run on all rows, from 1.
+  double log_likelihood;
+  double remaining_gain;  ///< The estimate that `tol` is compared with, per row.
+};
+
+struct FitOptions {
+  /// "gaussian", "t" or "von_mises".
+  std::string family = "gaussian";
+  CovarianceType covariance_type = CovarianceType::full;
+  /// Holds the df of every t component. Unset, each is estimated in [0.1, infinity].
+  std::optional<double> df = std::nullopt;
+  /// Estimates one df for all components.
+  bool tied_df = false;
+  /// For a circular family.
+  Circle circle = {};
+  /// Names for the columns, which the model keeps and messages use.
+  std::vector<std::string> columns = {};
+
+  /// Starts from this mixture, and keeps its order and turn.
+  std::optional<Mixture> init = std::nullopt;
+  /// The number of starts. Unset lets the library choose.
+  std::optional<std::size_t> n_init = std::nullopt;
+  std::uint64_t seed = 0;
+
+  /// Stops once the estimated remaining gain in mean log-likelihood is below this. 0 runs exactly max_iter iterations.
+  double tol = 1e-8;
+  std::optional<std::size_t> max_iter = std::nullopt;
+  /// False takes plain EM steps.
+  bool accelerate = true;
+  /// Added to each variance after each plain step. It has the data's units squared, so prefer to leave it unset.
+  std::optional<double> reg_covar = std::nullopt;
+
+  /// Called on the caller's thread after each iteration. An exception from it stops the fit.
+  std::function<void(const Progress&)> progress = {};
+};
+
+/// A fitted mixture. A fit that did not converge is a result, not an error.
+struct MixtureFit {
+  Mixture model;              ///< Components come in order of falling weight, unless `init` set one.
+  double log_likelihood = 0;  ///< The total, of `model`.
+  std::size_t n_parameters = 0;
+  double n_samples = 0;
+  double bic = 0;  ///< Lower is better, for all three criteria.
+  double aic = 0;
+  double icl = 0;  ///< BIC minus twice the log of each row's largest responsibility.
+  bool converged = false;
+  std::vector<double> history = {};  ///< The log-likelihood after each iteration of the final run.
+  /// Components that shrank onto tied points, or onto a few rows that lie close or flat by chance.
+  std::vector<std::size_t> collapsed = {};
+  /// Columns that are constant, or follow from earlier ones. Their variance is held at a floor.
+  std::vector<std::size_t> redundant_columns = {};
+
+  std::size_t n_iter() const { return history.size(); }
+};
+
+/// The best sound local maximum of the likelihood that the search finds.
+MixtureFit fit_mixture(const DataView& x, std::size_t n_components, const FitOptions& options = {});
+
+/// One distribution, fitted by maximum likelihood.
+struct DistributionFit {
+  Distribution distribution;
+  bool converged = false;
+  bool collapsed = false;  ///< The likelihood has no maximum, because of tied values.
+  std::vector<std::size_t> redundant_columns = {};
+};
+
+/// Fits the class named `kind`, such as "StudentT". Parameters in `given` are held. For a circular class, "period"
+/// and "low" go there too.
+DistributionFit fit_distribution(std::string_view kind, const DataView& x, const Parameters& given = {},
+                                 std::vector<std::string> columns = {});
+
+}  // namespace bellmix

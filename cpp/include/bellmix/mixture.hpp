@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "bellmix/distribution.hpp"
+
+namespace bellmix {
+
+/// A weighted sum of distributions over one space, of any mix of classes.
+/// Circular components share a period, and the mixture takes the first one's `low`.
+class Mixture : public Distribution {
+ public:
+  /// The weights are at least 0 and sum to 1.
+  Mixture(std::vector<Distribution> components, std::vector<double> weights);
+  explicit Mixture(Distribution other) : Distribution(std::move(other), "Mixture") {}
+
+  std::vector<Distribution> components() const;
+  const std::vector<double>& weights() const;
+
+  /// The posterior probability of each component, row after row. A row that tells nothing gets the weights.
+  std::vector<double> responsibilities(const DataView& x) const;
+  void responsibilities(const DataView& x, std::span<double> out) const;
+
+  /// The likeliest component of each row.
+  std::vector<std::int64_t> predict(const DataView& x) const;
+  void predict(const DataView& x, std::span<std::int64_t> out) const;
+
+  using Distribution::rvs;
+  /// The same draws as rvs(out, seed), with the component that each came from.
+  void rvs(std::span<double> out, std::span<std::int64_t> labels, std::uint64_t seed) const;
+};
+
+}  // namespace bellmix

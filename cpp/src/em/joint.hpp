@@ -1,0 +1,60 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "families/family.hpp"
+
+namespace bellmix {
+
+// The joint log-densities of components and rows: log weights, plus a term for each group of columns.
+// Part is Family for a model that is being fitted, and Densities for one that only scores.
+template <class Part>
+class Joint {
+ public:
+  struct Term {
+    std::unique_ptr<Part> part;
+    size_t first;    // component
+    size_t scratch;  // offset
+  };
+
+  explicit Joint(size_t components) : log_weights_(components) {}
+
+  void add(std::unique_ptr<Part> part, size_t first) {
+    const size_t size = round_up(part->scratch_size(), 8);
+    cycles_per_row_ += part->cycles_per_row();
+    terms_.push_back({std::move(part), first, scratch_size_});
+    scratch_size_ += size;
+  }
+
+  size_t components() const { return log_weights_.size(); }
+  const std::vector<Term>& terms() const { return terms_; }
+  std::vector<double>& log_weights() { return log_weights_; }
+  const std::vector<double>& log_weights() const { return log_weights_; }
+  double cycles_per_row() const { return cycles_per_row_ + 2 * real(components()); }
+  size_t scratch_size() const { return scratch_size_; }
+
+  // Writes component k's column at joint + k * kBlockRows.
+  void evaluate(Block& block, double* scratch, double* joint) const {
+    kernels().fill_columns(log_weights_.data(), components(), block.padded(), joint);
+    for (const Term& term : terms_) {
+      term.part->add_log_densities(block, scratch + term.scratch, joint + term.first * kBlockRows);
+    }
+  }
+
+ private:
+  std::vector<double> log_weights_;
+  std::vector<Term> terms_;
+  size_t scratch_size_ = 0;
+  double cycles_per_row_ = 0;
+};
+
+// The rows of one task in a pass. It depends on the problem alone, so that threads change no bit.
+inline size_t chunk_rows(size_t rows, double cycles_per_row, size_t least_blocks = 1) {
+  const double block_cycles = cycles_per_row * kBlockRows;
+  const double blocks = std::clamp(real(rows) / kBlockRows / 256, 40e3 / block_cycles, 4e6 / block_cycles);
+  return kBlockRows * std::max(static_cast<size_t>(blocks), least_blocks);
+}
+
+}  // namespace bellmix

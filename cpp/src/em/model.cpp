@@ -1,0 +1,134 @@
+#include "em/model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace bellmix {
+namespace {
+
+// A dying component keeps this log weight, so that coordinates stay finite.
+constexpr double kLeastLogWeight = -700;
+
+}  // namespace
+
+double Statistics::total_weight() const { return std::accumulate(totals().begin(), totals().end(), 0.0); }
+
+Model::Model(size_t components) : joint_(components), weight_held_(components), coordinate_count_(components) {}
+
+Model::Model(const Model& other) : Model(other.components()) {
+  joint_.log_weights() = other.joint_.log_weights();
+  weight_held_ = other.weight_held_;
+  for (const Term& term : other.terms()) add(term.part->clone(), term.first);
+}
+
+void Model::add(std::unique_ptr<Family> family, size_t first) {
+  coordinate_count_ += family->coordinates().size();
+  family_sums_size_ += family->components() * family->sums_size();
+  joint_.add(std::move(family), first);
+}
+
+std::vector<double> Model::weights() const {
+  std::vector<double> weights = joint_.log_weights();
+  for (double& weight : weights) weight = weight > kLeastLogWeight ? std::exp(weight) : 0;
+  return weights;
+}
+
+size_t Model::free_parameters() const {
+  size_t count = std::max<size_t>(std::count(weight_held_.begin(), weight_held_.end(), false), 1) - 1;
+  for (const Term& term : terms()) count += term.part->free_parameters();
+  return count;
+}
+
+void Model::read(double* coordinates) const {
+  coordinates = std::ranges::copy(joint_.log_weights(), coordinates).out;
+  for (const Term& term : terms()) coordinates = std::ranges::copy(term.part->coordinates(), coordinates).out;
+}
+
+bool Model::write(const double* coordinates) {
+  if (!std::all_of(coordinates, coordinates + coordinate_count_, [](double x) { return std::isfinite(x); }))
+    return false;
+  std::copy_n(coordinates, components(), log_weights().begin());
+  coordinates += components();
+  for (const Term& term : terms()) {
+    const std::span<double> own = term.part->coordinates();
+    std::copy_n(coordinates, own.size(), own.begin());
+    coordinates += own.size();
+  }
+  return prepare();
+}
+
+bool Model::prepare() {
+  std::vector<double>& logs = log_weights();
+  double share = 1;
+  double sum = 0;
+  for (size_t k = 0; k < components(); ++k) {
+    logs[k] = std::clamp(logs[k], kLeastLogWeight, 600.0);
+    if (weight_held_[k]) {
+      share -= std::exp(logs[k]);
+    } else {
+      sum += std::exp(logs[k]);
+    }
+  }
+  // Weights that already sum to their share keep their bits, so that preparing twice changes nothing.
+  if (sum > 0 && std::abs(sum - share) > 4 * kEpsilon * real(components())) {
+    const double shift = std::log(std::max(share, 0.0) / sum);
+    for (size_t k = 0; k < components(); ++k) {
+      if (!weight_held_[k]) logs[k] = std::max(logs[k] + shift, kLeastLogWeight);
+    }
+  }
+  return std::ranges::all_of(terms(), [](const Term& term) { return term.part->prepare(); });
+}
+
+void Model::accumulate(const Block& block, double* scratch, const double* responsibilities, double* family_sums) const {
+  for (const Term& term : terms()) {
+    term.part->accumulate(block, scratch + term.scratch, responsibilities + term.first * kBlockRows, family_sums);
+    family_sums += term.part->components() * term.part->sums_size();
+  }
+}
+
+Model::FreeWeights Model::free_weights(std::span<const double> totals) const {
+  FreeWeights free{1, 0};
+  for (size_t k = 0; k < components(); ++k) {
+    if (weight_held_[k]) {
+      free.share -= std::exp(joint_.log_weights()[k]);
+    } else {
+      free.total += totals[k];
+    }
+  }
+  return free;
+}
+
+template <class Visit>
+void Model::for_each_family(const Statistics& statistics, double* coordinates, const Visit& visit) const {
+  const double* sums = statistics.family_sums();
+  coordinates += components();
+  for (const Term& term : terms()) {
+    visit(*term.part, FamilySums{&statistics.totals()[term.first], sums}, coordinates);
+    sums += term.part->components() * term.part->sums_size();
+    coordinates += term.part->coordinates().size();
+  }
+}
+
+void Model::maximise(const Statistics& statistics, Step step, double* next) const {
+  read(next);
+  const FreeWeights free = free_weights(statistics.totals());
+  for (size_t k = 0; k < components() && free.total > 0 && free.share > 0; ++k) {
+    if (!weight_held_[k])
+      next[k] = std::max(std::log(statistics.totals()[k] / free.total * free.share), kLeastLogWeight);
+  }
+  for_each_family(statistics, next,
+                  [&](const Family& family, FamilySums sums, double* own) { family.maximise(sums, step, own); });
+}
+
+void Model::gradient(const Statistics& statistics, double* out) const {
+  const FreeWeights free = free_weights(statistics.totals());
+  for (size_t k = 0; k < components(); ++k) {
+    const bool is_free = !weight_held_[k] && free.share > 0;
+    out[k] = is_free ? statistics.totals()[k] - free.total * std::exp(joint_.log_weights()[k]) / free.share : 0;
+  }
+  for_each_family(statistics, out,
+                  [](const Family& family, FamilySums sums, double* own) { family.gradient(sums, own); });
+}
+
+}  // namespace bellmix

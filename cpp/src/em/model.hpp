@@ -1,0 +1,86 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "em/joint.hpp"
+
+namespace bellmix {
+
+// What a pass learns, about the model's current coordinates. Statistics of one model merge by addition.
+class Statistics {
+ public:
+  void resize(size_t components, size_t family_sums) {
+    components_ = components;
+    values_.resize(kHeader + 2 * components + family_sums);
+  }
+  std::span<double> values() { return values_; }
+  std::span<const double> values() const { return values_; }
+
+  double log_likelihood() const { return values_[0]; }
+  // The sum of the log of each row's largest responsibility.
+  double log_certainty() const { return values_[1]; }
+  std::span<const double> totals() const { return values().subspan(kHeader, components_); }
+  // The log-likelihood that each component's rows would lose without it, if the pass was asked for that.
+  std::span<const double> removal_costs() const { return values().subspan(kHeader + components_, components_); }
+  const double* family_sums() const { return values_.data() + kHeader + 2 * components_; }
+  double total_weight() const;
+
+  static constexpr size_t kHeader = 2;
+
+ private:
+  size_t components_ = 0;
+  std::vector<double> values_;
+};
+
+// A mixture while it is being fitted. Its coordinates are the log weights, then those of each family.
+class Model {
+ public:
+  using Term = Joint<Family>::Term;
+
+  explicit Model(size_t components);
+  Model(const Model& other);
+  Model& operator=(const Model& other) { return *this = Model(other); }
+  Model(Model&&) = default;
+  Model& operator=(Model&&) = default;
+  ~Model() = default;
+
+  // The family's components are those from `first` on.
+  void add(std::unique_ptr<Family> family, size_t first);
+  void hold_weight(size_t k) { weight_held_[k] = true; }
+  bool is_weight_held(size_t k) const { return weight_held_[k]; }
+
+  size_t components() const { return joint_.components(); }
+  const Joint<Family>& joint() const { return joint_; }
+  const std::vector<Term>& terms() const { return joint_.terms(); }
+  std::vector<double>& log_weights() { return joint_.log_weights(); }
+  std::vector<double> weights() const;
+  size_t free_parameters() const;
+
+  size_t coordinate_count() const { return coordinate_count_; }
+  void read(double* coordinates) const;
+  // Sets the coordinates and prepares. If that returns false, the model must be written again before use.
+  bool write(const double* coordinates);
+  bool prepare();
+
+  size_t family_sums_size() const { return family_sums_size_; }
+  void accumulate(const Block& block, double* scratch, const double* responsibilities, double* family_sums) const;
+  void maximise(const Statistics& statistics, Step step, double* next) const;
+  void gradient(const Statistics& statistics, double* out) const;
+
+ private:
+  struct FreeWeights {
+    double share;  // of the whole weight
+    double total;  // of their responsibilities
+  };
+  FreeWeights free_weights(std::span<const double> totals) const;
+  template <class Visit>
+  void for_each_family(const Statistics& statistics, double* coordinates, const Visit& visit) const;
+
+  Joint<Family> joint_;
+  std::vector<bool> weight_held_;
+  size_t coordinate_count_;
+  size_t family_sums_size_ = 0;
+};
+
+}  // namespace bellmix

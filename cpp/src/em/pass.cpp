@@ -1,0 +1,90 @@
+#include "em/pass.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/elementwise.hpp"
+#include "support/parallel.hpp"
+#include "support/scratch.hpp"
+
+namespace bellmix {
+namespace {
+
+// Smaller log-responsibilities are flushed to zero, so that no product with one is subnormal, and slow.
+constexpr double kCutoff = -300;
+
+class ChunkPass {
+ public:
+  ChunkPass(const Model& model, const Rows& rows, const PassOptions& options, double* sums)
+      : model_(model),
+        rows_(rows),
+        options_(options),
+        sums_(sums),
+        memory_((model.components() + 2) * kBlockRows + model.joint().scratch_size()) {}
+
+  void add_block(size_t first, size_t count) {
+    const size_t components = model_.components();
+    double* joint = memory_.data() + 2 * kBlockRows;
+    double* scratch = joint + components * kBlockRows;
+    const double* weights = load_weights(rows_, first, count, memory_.data());
+    Block block(rows_.values, first, count, rows_.weights ? weights : nullptr);
+    model_.joint().evaluate(block, scratch, joint);
+    if (block.may_have_empty_rows()) weights = without_empty_rows(block, weights);
+    if (options_.guide) options_.guide(first, count, joint);
+    double* totals = sums_ + Statistics::kHeader;
+    if (options_.removal_costs) {
+      kernels().removal_costs(joint, components, block.padded(), weights, totals + components);
+    }
+    const BlockLikelihood likelihood =
+        kernels().normalise(joint, components, block.padded(), weights, kCutoff, totals, nullptr);
+    sums_[0] += likelihood.log_likelihood;
+    sums_[1] += likelihood.log_certainty;
+    model_.accumulate(block, scratch, joint, totals + 2 * components);
+  }
+
+ private:
+  const double* without_empty_rows(const Block& block, const double* weights) {
+    double* kept = memory_.data() + kBlockRows;
+    for (size_t i = 0; i < block.padded(); ++i) kept[i] = block.is_empty(i) ? 0 : (weights != nullptr ? weights[i] : 1);
+    return kept;
+  }
+
+  const Model& model_;
+  const Rows& rows_;
+  const PassOptions& options_;
+  double* sums_;
+  Scratch memory_;
+};
+
+}  // namespace
+
+const double* load_weights(const Rows& rows, size_t first, size_t count, double* buffer) {
+  const size_t padded = round_up(count, kRowMultiple);
+  if (rows.weights) {
+    const size_t column = 0;
+    kernels().gather(cells_of(*rows.weights, first, count), &column, &rows.weight_scale, 1, padded, buffer);
+  } else if (count == padded) {
+    return nullptr;
+  } else {
+    std::fill_n(buffer, count, 1.0);
+  }
+  std::fill(buffer + count, buffer + padded, 0.0);
+  return buffer;
+}
+
+void gather_statistics(const Model& model, const Rows& rows, const PassOptions& options, Statistics& statistics) {
+  statistics.resize(model.components(), model.family_sums_size());
+  const size_t n = rows.values.rows();
+  const double cycles = model.joint().cycles_per_row();
+  // Zeroing and merging a chunk's sums costs about a tenth of a block.
+  const size_t chunk = chunk_rows(n, cycles, std::clamp<size_t>(n / (16 * kBlockRows), 1, 8));
+  parallel_sum(divide_up(n, chunk), cycles * real(n), statistics.values(), [&](size_t index, double* sums) {
+    ChunkPass pass(model, rows, options, sums);
+    const size_t end = std::min(n, (index + 1) * chunk);
+    for (size_t first = index * chunk; first < end; first += kBlockRows) {
+      pass.add_block(first, std::min(kBlockRows, end - first));
+    }
+  });
+}
+
+}  // namespace bellmix

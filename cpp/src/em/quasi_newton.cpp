@@ -1,0 +1,65 @@
+#include "em/quasi_newton.hpp"
+
+#include <algorithm>
+
+#include "kernels/kernels.hpp"
+
+namespace bellmix {
+namespace {
+
+void subtract(const std::vector<double>& a, const std::vector<double>& b, std::vector<double>& out) {
+  out.resize(a.size());
+  for (size_t i = 0; i < a.size(); ++i) out[i] = a[i] - b[i];
+}
+
+void add_multiple(double factor, const std::vector<double>& x, std::vector<double>& y) {
+  kernels().add_multiple(factor, x.data(), x.size(), y.data());
+}
+
+}  // namespace
+
+double dot(const std::vector<double>& a, const std::vector<double>& b) {
+  return kernels().dot(a.data(), b.data(), a.size());
+}
+
+bool QuasiNewton::learn(const Point& from, const Point& to) {
+  Pair& pair = recent(kMemory);
+  subtract(to.at, from.at, pair.move);
+  subtract(from.gradient, to.gradient, pair.gradient_drop);
+  subtract(from.em_step, to.em_step, pair.em_step_drop);
+  pair.curvature = dot(pair.move, pair.gradient_drop);
+  const double em_curvature = dot(pair.gradient_drop, pair.em_step_drop);
+  if (!(pair.curvature > 0 && em_curvature > 0)) return false;
+  pair.slowness = pair.curvature / em_curvature;
+  newest_ = (newest_ + 1) % (kMemory + 1);
+  count_ = std::min(count_ + 1, kMemory);
+  return true;
+}
+
+// The usual two loops. The preconditioner is linear, so its effect on the remainder follows from the EM steps.
+void QuasiNewton::direction(const Point& point, Vector& out) {
+  remainder_ = point.gradient;
+  out = point.em_step;
+  for (size_t age = 0; age < count_; ++age) {
+    Pair& pair = recent(age);
+    pair.coefficient = dot(pair.move, remainder_) / pair.curvature;
+    add_multiple(-pair.coefficient, pair.gradient_drop, remainder_);
+    add_multiple(-pair.coefficient, pair.em_step_drop, out);
+  }
+  for (size_t age = count_; age-- > 0;) {
+    const Pair& pair = recent(age);
+    add_multiple(pair.coefficient - dot(pair.gradient_drop, out) / pair.curvature, pair.move, out);
+  }
+  // What EM leaves alone is held, or rests on a bound.
+  for (size_t i = 0; i < out.size(); ++i) out[i] = point.em_step[i] == 0 ? 0 : out[i];
+}
+
+double QuasiNewton::slowness() const {
+  double largest = 1;
+  for (size_t age = 0; age < count_; ++age) {
+    largest = std::max(largest, pairs_[(newest_ + kMemory + 1 - age) % (kMemory + 1)].slowness);
+  }
+  return largest;
+}
+
+}  // namespace bellmix

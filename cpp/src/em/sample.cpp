@@ -1,0 +1,160 @@
+#include "em/sample.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "em/scoring.hpp"
+#include "support/random.hpp"
+
+namespace bellmix {
+namespace {
+
+using Entries = std::vector<Offer::Entry>;
+
+bool ranks_before(const Offer::Entry& a, const Offer::Entry& b) {
+  return a.priority != b.priority ? a.priority > b.priority : a.row < b.row;
+}
+
+void keep_highest(Entries& entries, size_t count) {
+  if (entries.size() <= count) return;
+  std::ranges::nth_element(entries, entries.begin() + static_cast<std::ptrdiff_t>(count - 1), ranks_before);
+  entries.resize(count);
+}
+
+bool has_observed_cell(const DataView& values, size_t row) {
+  for (size_t j = 0; j < values.columns(); ++j) {
+    if (!std::isnan(values(row, j))) return true;
+  }
+  return false;
+}
+
+Entries stratified_entries(const Rows& rows, size_t first_row, const SampleRequest& request) {
+  const size_t strata = std::min(request.size, request.total_rows);
+  const size_t length = request.total_rows / strata;
+  const size_t longer = request.total_rows % strata;
+  Stream stream(request.seed);
+  Entries entries;
+  entries.reserve(std::min(strata, rows.values.rows()));
+  for (size_t i = 0, start = 0; i < strata; ++i) {
+    // The longer runs are spread evenly.
+    const size_t own_length = length + (longer > 0 && i * longer % strata + longer >= strata ? 1 : 0);
+    const size_t row = start + (own_length > 1 ? stream.below(own_length) : 0);
+    start += own_length;
+    if (row < first_row || row - first_row >= rows.values.rows()) continue;
+    if (has_observed_cell(rows.values, row - first_row)) entries.push_back({row, 1, 1, 1});
+  }
+  return entries;
+}
+
+// Cubic in the surprise: typical rows stay near 1, and a cluster that the model misses is taken whole.
+double favour(double log_density, const SampleRequest& request) {
+  const double surprise = std::clamp((request.typical - log_density) / request.deviation, 0.0, 1e6);
+  return 1 + surprise * surprise * surprise / 8;
+}
+
+Entries highest_priorities(const Rows& rows, size_t first_row, size_t begin, size_t end, const SampleRequest& request,
+                           const Model* model) {
+  constexpr size_t kPiece = 8 * kBlockRows;
+  const size_t wanted = request.size + 1;
+  std::array<double, kPiece> uniforms{};
+  std::array<double, kPiece> log_density{};
+  Entries entries;
+  double threshold = 0;
+  for (size_t first = begin; first < end; first += kPiece) {
+    const size_t count = std::min(kPiece, end - first);
+    kernels().uniform_draws(Stream(request.seed).key(first_row + first), count, uniforms.data());
+    if (model != nullptr)
+      score_rows(model->joint(), rows.values.slice(first, count), {.log_density = log_density.data()});
+    for (size_t i = 0; i < count; ++i) {
+      const double weight = rows.weights ? (*rows.weights)(first + i) * rows.weight_scale : 1;
+      const double importance = model != nullptr ? weight * favour(log_density[i], request) : weight;
+      if (!(importance > threshold * uniforms[i]) || !has_observed_cell(rows.values, first + i)) continue;
+      entries.push_back({first_row + first + i, weight, importance, importance / uniforms[i]});
+    }
+    if (entries.size() < 2 * wanted) continue;
+    keep_highest(entries, wanted);
+    threshold = entries.back().priority * (1 - 1e-12);
+  }
+  keep_highest(entries, wanted);
+  return entries;
+}
+
+Entries priority_entries(const Rows& rows, size_t first_row, const SampleRequest& request, const Model* model) {
+  const size_t n = rows.values.rows();
+  const size_t chunk = std::max(n / 64, 16 * request.size) + 1;
+  std::vector<Entries> parts(divide_up(n, chunk));
+  parallel_for(parts.size(), real(n) * (4 + (model != nullptr ? model->joint().cycles_per_row() : 0)), [&](size_t i) {
+    parts[i] = highest_priorities(rows, first_row, i * chunk, std::min(n, (i + 1) * chunk), request, model);
+  });
+  Entries entries;
+  for (const Entries& part : parts) entries.insert(entries.end(), part.begin(), part.end());
+  keep_highest(entries, request.size + 1);
+  std::ranges::sort(entries, {}, &Offer::Entry::row);
+  return entries;
+}
+
+// Weights that are whole multiples of the least one count copies. Others are scaled to their effective size.
+void scale_to_copies(std::vector<double>& weights) {
+  const double least = std::ranges::min(weights);
+  const bool counts = std::ranges::all_of(
+      weights, [&](double w) { return w < 1e9 * least && std::abs(w / least - std::round(w / least)) < 1e-6; });
+  const double unit = counts ? least
+                             : std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0) /
+                                   std::accumulate(weights.begin(), weights.end(), 0.0);
+  for (double& weight : weights) weight /= unit;
+}
+
+}  // namespace
+
+Offer offer_rows(const Rows& rows, size_t first_row, const SampleRequest& request, const Model* model) {
+  Offer offer{request.stratified ? stratified_entries(rows, first_row, request)
+                                 : priority_entries(rows, first_row, request, model),
+              {}};
+  const size_t width = rows.values.columns();
+  offer.cells.resize(offer.entries.size() * width);
+  for (size_t i = 0; i < offer.entries.size(); ++i) {
+    for (size_t j = 0; j < width; ++j) offer.cells[i * width + j] = rows.values(offer.entries[i].row - first_row, j);
+  }
+  return offer;
+}
+
+Sample::Sample(const Offer& offer, size_t size, size_t width) : width_(width) {
+  // The first row left out sets the priority at which a row was sure to be taken.
+  Offer::Entry cut{SIZE_MAX, 0, 0, 0};
+  if (offer.entries.size() > size) {
+    Entries ranked = offer.entries;
+    keep_highest(ranked, size + 1);
+    cut = *std::ranges::max_element(ranked, ranks_before);
+  }
+  const size_t kept = std::min(size, offer.entries.size());
+  cells_.resize(kept * width);
+  weights_.reserve(kept);
+  copies_.reserve(kept);
+  for (size_t i = 0; i < offer.entries.size(); ++i) {
+    const Offer::Entry& entry = offer.entries[i];
+    if (!ranks_before(entry, cut)) continue;
+    for (size_t j = 0; j < width; ++j) cells_[j * kept + copies_.size()] = offer.cells[i * width + j];
+    weights_.push_back(entry.weight * std::max(1.0, cut.priority / entry.importance));
+    copies_.push_back(entry.weight);
+  }
+  if (kept == 0) return;
+  const double mean = std::accumulate(weights_.begin(), weights_.end(), 0.0) / real(kept);
+  for (double& weight : weights_) weight /= mean;
+  if (std::ranges::any_of(copies_, [](double copies) { return copies != 1; })) scale_to_copies(copies_);
+}
+
+DataView Sample::values() const {
+  return {cells_.data(), size(), width_, sizeof(double), static_cast<std::ptrdiff_t>(size() * sizeof(double))};
+}
+
+Rows Sample::rows_with(const std::vector<double>& weights) const {
+  if (std::ranges::all_of(weights, [](double weight) { return weight == 1; })) return {values()};
+  return {values(), DataView(weights)};
+}
+
+Rows Sample::rows() const { return rows_with(weights_); }
+Rows Sample::rows_as_drawn() const { return rows_with(copies_); }
+
+}  // namespace bellmix

@@ -1,0 +1,62 @@
+#pragma once
+
+// Subsamples keyed by global row index, so that no partition of the rows changes them.
+
+#include <cstdint>
+#include <vector>
+
+#include "em/pass.hpp"
+
+namespace bellmix {
+
+struct SampleRequest {
+  size_t size = 0;
+  size_t total_rows = 0;
+  std::uint64_t seed = 0;
+  // Takes one row from each of `size` equal runs of rows, without a scan. Only for rows of equal weight.
+  bool stratified = false;
+  // With a model, rows are favoured by how far their log-density lies below `typical`, in units of `deviation`.
+  double typical = 0;
+  double deviation = 1;
+};
+
+// The rows that a part of the data offers for a sample. Offers merge by concatenation.
+struct Offer {
+  struct Entry {
+    size_t row;
+    double weight;
+    double importance;
+    double priority;  // importance over a uniform draw
+  };
+  std::vector<Entry> entries;
+  std::vector<double> cells;  // row-major
+};
+
+// `first_row` is the global index of the first of `rows`. `model` may be null.
+Offer offer_rows(const Rows& rows, size_t first_row, const SampleRequest& request, const Model* model);
+
+// Priority sampling (Duffield, Lund and Thorup): the rows of highest priority, weighted so that sums are unbiased.
+class Sample {
+ public:
+  Sample(const Offer& offer, size_t size, size_t width);
+
+  size_t size() const { return copies_.size(); }
+  size_t width() const { return width_; }
+  const double* column(size_t j) const { return cells_.data() + j * size(); }
+  DataView values() const;
+  // What each row stands for, with a mean of one.
+  const std::vector<double>& weights() const { return weights_; }
+  Rows rows() const;
+  // The rows, each as its own number of copies, for questions of chance.
+  Rows rows_as_drawn() const;
+
+ private:
+  Rows rows_with(const std::vector<double>& weights) const;
+
+  size_t width_;
+  std::vector<double> cells_;  // column-major
+  std::vector<double> weights_;
+  std::vector<double> copies_;
+};
+
+}  // namespace bellmix

@@ -1,0 +1,34 @@
+#pragma once
+
+// Reading and checking the named parameters of a distribution.
+
+#include <initializer_list>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "bellmix/parameters.hpp"
+
+namespace bellmix {
+
+const Parameter* find_parameter(const Parameters& parameters, std::string_view name);
+const Parameter& parameter_named(const Parameters& parameters, std::string_view name);
+void allow_only(const Parameters& parameters, std::initializer_list<std::string_view> names);
+
+double number_in(const Parameter& parameter);
+double finite_number(const Parameter& parameter);
+// Infinity is allowed for these two.
+double positive_number(const Parameter& parameter);
+double non_negative_number(const Parameter& parameter);
+double finite_positive_number(const Parameter& parameter);
+// A vector with at least one entry, all finite. A number counts as a vector of one.
+const std::vector<double>& finite_vector(const Parameter& parameter);
+
+// "period" and "low", where present.
+Circle circle_in(const Parameters& parameters);
+Parameters with_circle(Parameters parameters, const Circle& circle);
+// Fills in what the user left unset. `largest` is the size of the largest angle, which `what` names.
+Turn resolve_turn(const Circle& circle, double largest, bool centred, std::string_view what);
+double wrapped(double angle, const Turn& turn);
+
+}  // namespace bellmix

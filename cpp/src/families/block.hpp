@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "bellmix/data.hpp"
+#include "kernels/kernels.hpp"
+
+namespace bellmix {
+
+// Up to kBlockRows rows of the caller's data, on their way through the families.
+class Block {
+ public:
+  // `weights` has an entry for each padded row, or is null.
+  Block(const DataView& data, size_t first, size_t rows, const double* weights = nullptr);
+
+  size_t rows() const { return cells_.rows; }
+  // The row count that kernels take. The padding holds ones.
+  size_t padded() const { return padded_; }
+
+  // Copies columns, times their scales, into x. Rows of zero weight get `idle_value`. True if a cell is missing.
+  bool load(std::span<const size_t> columns, const double* scales, double* x, double idle_value = 1);
+
+  // Whether nothing was observed in a row, of all the columns loaded so far.
+  bool is_empty(size_t row) const { return may_have_empty_rows_ && observed_[row] == 0; }
+  bool may_have_empty_rows() const { return may_have_empty_rows_; }
+
+ private:
+  Cells cells_;
+  size_t padded_;
+  const double* weights_;
+  bool may_have_empty_rows_ = true;
+  std::array<std::uint8_t, kBlockRows> observed_{};
+};
+
+// One block column of zeros.
+const double* zero_column();
+
+}  // namespace bellmix

@@ -1,0 +1,103 @@
+// MultivariateNormal and MultivariateT.
+
+#include <algorithm>
+#include <cmath>
+
+#include "bellmix/families.hpp"
+#include "families/arguments.hpp"
+#include "families/registry.hpp"
+#include "families/scale_matrix.hpp"
+#include "support/scratch.hpp"
+
+namespace bellmix {
+namespace {
+
+const char* matrix_name(bool has_df) { return has_df ? "shape" : "cov"; }
+
+class MultivariateLaw final : public Law {
+ public:
+  MultivariateLaw(const Parameters& parameters, bool has_df)
+      : Law({finite_vector(parameter_named(parameters, "loc")).size(), true}),
+        has_df_(has_df),
+        df_(has_df ? positive_number(parameter_named(parameters, "df")) : kInf),
+        loc_(parameter_named(parameters, "loc").values),
+        shape_(parameter_named(parameters, matrix_name(has_df)), loc_.size()) {}
+
+  std::string_view kind() const override { return has_df_ ? "MultivariateT" : "MultivariateNormal"; }
+  std::string_view family() const override { return has_df_ ? "t" : "gaussian"; }
+  bool is_diagonal() const override { return shape_.is_diagonal(); }
+
+  Parameters parameters() const override {
+    Parameters all = {{"loc", loc_}, shape_.as_parameter(matrix_name(has_df_))};
+    if (has_df_) all.emplace_back("df", df_);
+    return all;
+  }
+
+  // loc + L z / sqrt(u), with z standard Gaussian and u ~ Gamma(df / 2, rate df / 2).
+  void draw(Stream stream, size_t n, double* out) const override {
+    const size_t d = loc_.size();
+    const Scratch scratch((2 * d + 1) * kBlockRows + d * kRowMultiple);
+    double* z = scratch.data();
+    double* x = shape_.is_diagonal() ? z : z + d * kBlockRows;
+    double* stretch = z + 2 * d * kBlockRows;
+    const std::vector<double> origin(d, 0.0);
+    for (size_t first = 0; first < n; first += kBlockRows) {
+      const size_t rows = std::min(kBlockRows, n - first);
+      const size_t padded = round_up(rows, kRowMultiple);
+      for (size_t j = 0; j < d; ++j) {
+        const double scale = shape_.is_diagonal() ? shape_.factor()[j] : 1;
+        kernels().student_draws(stream.branch(j).key(first), padded, 0, scale, 0, z + j * kBlockRows);
+      }
+      if (x != z) kernels().transform(z, d, padded, origin.data(), shape_.factor().data(), x, stretch + kBlockRows);
+      draw_stretches(stream.branch(d).key(first), rows, stretch);
+      for (size_t j = 0; j < d; ++j) {
+        for (size_t i = 0; i < rows; ++i) x[j * kBlockRows + i] = loc_[j] + x[j * kBlockRows + i] * stretch[i];
+      }
+      kernels().scatter(x, d, rows, out + first * d);
+    }
+  }
+
+ private:
+  void draw_stretches(std::uint64_t key, size_t n, double* out) const {
+    std::fill_n(out, n, 1.0);
+    if (df_ > 1e40) return;
+    kernels().log_gamma_draws(key, n, df_ / 2, out);
+    const double log_rate = std::log(df_ / 2);
+    for (size_t i = 0; i < n; ++i) out[i] = (log_rate - out[i]) / 2;
+    kernels().exp(out, n, out);
+  }
+
+  bool has_df_;
+  double df_;
+  std::vector<double> loc_;
+  ScaleMatrix shape_;
+};
+
+LawPointer make_normal(const Parameters& parameters) {
+  allow_only(parameters, {"loc", "cov"});
+  return std::make_shared<MultivariateLaw>(parameters, false);
+}
+
+LawPointer make_student(const Parameters& parameters) {
+  allow_only(parameters, {"loc", "shape", "df"});
+  return std::make_shared<MultivariateLaw>(parameters, true);
+}
+
+Parameter square_or_diagonal(const char* name, std::vector<double> cells, size_t width) {
+  if (cells.size() == width) return {name, std::move(cells)};
+  return {name, std::move(cells), {width, width}};
+}
+
+}  // namespace
+
+extern constexpr KindEntry kMultivariateNormal{"MultivariateNormal", "gaussian", true, make_normal};
+extern constexpr KindEntry kMultivariateT{"MultivariateT", "t", true, make_student};
+
+MultivariateNormal::MultivariateNormal(const std::vector<double>& loc, std::vector<double> cov)
+    : Distribution(make_normal({{"loc", loc}, square_or_diagonal("cov", std::move(cov), loc.size())})) {}
+
+MultivariateT::MultivariateT(const std::vector<double>& loc, std::vector<double> shape, double df)
+    : Distribution(
+          make_student({{"loc", loc}, square_or_diagonal("shape", std::move(shape), loc.size()), {"df", df}})) {}
+
+}  // namespace bellmix

@@ -1,0 +1,84 @@
+#include "families/scale_matrix.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/errors.hpp"
+#include "support/matrix.hpp"
+
+namespace bellmix {
+namespace {
+
+// Relative to the two variances. It passes a matrix that was inverted, or computed in single precision.
+constexpr double kSymmetryTolerance = 1e-6;
+
+// Averages the two triangles, and returns whether they are all zero.
+bool symmetrise(std::vector<double>& cells, size_t width, const std::string& name) {
+  bool diagonal = true;
+  for (size_t i = 0; i < width; ++i) {
+    for (size_t j = 0; j < i; ++j) {
+      double& below = cells[i * width + j];
+      double& above = cells[j * width + i];
+      if (below != above) {
+        const double size = std::sqrt(std::abs(cells[i * width + i])) * std::sqrt(std::abs(cells[j * width + j]));
+        if (std::abs(below - above) > kSymmetryTolerance * size) {
+          fail(name, " must be symmetric, but entry (", j, ", ", i, ") is ", above, " and (", i, ", ", j, ") is ",
+               below);
+        }
+        below = above = below / 2 + above / 2;
+      }
+      diagonal = diagonal && below == 0;
+    }
+  }
+  return diagonal;
+}
+
+}  // namespace
+
+ScaleMatrix::ScaleMatrix(const Parameter& parameter, size_t width)
+    : width_(width), diagonal_(parameter.shape.size() < 2), cells_(parameter.values) {
+  const std::string& name = parameter.name;
+  if (cells_.size() != (diagonal_ ? width : width * width) ||
+      (!diagonal_ && parameter.shape != std::vector{width, width})) {
+    fail(name, " must be a ", width, " x ", width, " matrix or its diagonal, to match loc");
+  }
+  if (!std::ranges::all_of(cells_, [](double cell) { return std::isfinite(cell); })) fail(name, " must be finite");
+  if (!diagonal_ && symmetrise(cells_, width, name)) {
+    for (size_t i = 0; i < width; ++i) cells_[i] = cells_[i * width + i];
+    cells_.resize(width);
+    cells_.shrink_to_fit();
+    diagonal_ = true;
+  }
+  for (size_t i = 0; i < width; ++i) {
+    const double variance = (*this)(i, i);
+    if (!(variance > 0)) fail(name, " must be positive definite, but its diagonal entry ", i, " is ", variance);
+    if (diagonal_) factor_.push_back(std::sqrt(variance));
+  }
+  if (!diagonal_) factor_ = cholesky_factor(cells_, width);
+  if (factor_.empty()) fail(name, " must be positive definite, but is singular or indefinite");
+}
+
+Parameter ScaleMatrix::as_parameter(std::string name) const {
+  return diagonal_ ? Parameter(std::move(name), cells_) : Parameter(std::move(name), cells_, {width_, width_});
+}
+
+std::vector<double> cholesky_factor(const std::vector<double>& matrix, size_t width) {
+  const Eigen::LLT<Matrix> llt(as_matrix(matrix.data(), width, width));
+  if (llt.info() != Eigen::Success || !llt.matrixLLT().diagonal().allFinite()) return {};
+  std::vector<double> packed(triangle(width));
+  for (size_t i = 0; i < width; ++i) std::copy_n(llt.matrixLLT().data() + i * width, i + 1, &packed[triangle(i)]);
+  return packed;
+}
+
+std::vector<double> outer_square(const double* factor, size_t width) {
+  std::vector<double> product(width * width);
+  for (size_t i = 0; i < width; ++i) {
+    for (size_t j = 0; j <= i; ++j) {
+      product[i * width + j] = product[j * width + i] =
+          as_vector(factor + triangle(i), j + 1).dot(as_vector(factor + triangle(j), j + 1));
+    }
+  }
+  return product;
+}
+
+}  // namespace bellmix

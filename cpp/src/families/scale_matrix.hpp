@@ -1,0 +1,37 @@
+#pragma once
+
+#include <vector>
+
+#include "bellmix/parameters.hpp"
+#include "support/numbers.hpp"
+
+namespace bellmix {
+
+// A checked covariance or scale matrix with its Cholesky factor. A diagonal one is stored as its diagonal.
+class ScaleMatrix {
+ public:
+  // Takes a width x width matrix or its diagonal. Throws unless it is finite, symmetric and positive definite.
+  ScaleMatrix(const Parameter& parameter, size_t width);
+
+  bool is_diagonal() const { return diagonal_; }
+  double operator()(size_t i, size_t j) const {
+    if (diagonal_) return i == j ? cells_[i] : 0;
+    return cells_[i * width_ + j];
+  }
+  // The packed lower triangle, or the standard deviations of a diagonal matrix.
+  const std::vector<double>& factor() const { return factor_; }
+  Parameter as_parameter(std::string name) const;
+
+ private:
+  size_t width_;
+  bool diagonal_;
+  std::vector<double> cells_;
+  std::vector<double> factor_;
+};
+
+// The packed Cholesky factor of a row-major symmetric matrix, or nothing if it is not positive definite.
+std::vector<double> cholesky_factor(const std::vector<double>& matrix, size_t width);
+// L L' in full, for a packed L.
+std::vector<double> outer_square(const double* factor, size_t width);
+
+}  // namespace bellmix

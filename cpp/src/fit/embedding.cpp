@@ -1,0 +1,202 @@
+#include "fit/embedding.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "families/registry.hpp"
+#include "support/scratch.hpp"
+
+namespace bellmix {
+namespace {
+
+// Beyond this many spreads, distance grows with its logarithm, so that no outlier outweighs a cluster.
+constexpr double kNear = 3;
+
+double drawn_in(double z) {
+  if (std::isnan(z)) return 0;
+  return std::abs(z) <= kNear ? z : std::copysign(kNear + std::log1p(std::abs(z) - kNear), z);
+}
+
+Support support_of(const Group& group) { return family_named(group.family).support; }
+
+bool is_spherical(const Group& group) {
+  return group.covariance_type == CovarianceType::spherical || group.covariance_type == CovarianceType::tied_spherical;
+}
+
+size_t draw_row(const std::vector<double>& cumulative, Stream& stream) {
+  const auto found = std::ranges::lower_bound(cumulative, stream.uniform() * cumulative.back());
+  return std::min(static_cast<size_t>(found - cumulative.begin()), cumulative.size() - 1);
+}
+
+// Each seed is the best of a few rows, drawn in proportion to their squared distance from the seeds so far.
+std::vector<double> spread_seeds(const Embedding& points, size_t count, size_t tries, Stream& stream) {
+  const size_t n = points.size();
+  const std::vector<double>& weights = points.weights();
+  std::vector<double> nearest(round_up(n, kBlockRows), kInf);
+  std::vector<double> trial(nearest.size());
+  std::vector<double> best(nearest.size());
+  std::vector<double> cumulative(n);
+  std::partial_sum(weights.begin(), weights.end(), cumulative.begin());
+  std::vector<double> centres;
+  for (size_t k = 0; k < count; ++k) {
+    double least_cost = kInf;
+    std::vector<double> chosen;
+    for (size_t attempt = 0; attempt < (k == 0 ? 1 : tries); ++attempt) {
+      const std::vector<double> centre = points.point(draw_row(cumulative, stream));
+      points.squared_distances(centre.data(), trial.data());
+      for (size_t i = 0; i < n; ++i) trial[i] = std::min(trial[i], nearest[i]);
+      const double cost = kernels().dot(trial.data(), weights.data(), n);
+      if (cost >= least_cost) continue;
+      least_cost = cost;
+      chosen = centre;
+      std::swap(trial, best);
+    }
+    centres.insert(centres.end(), chosen.begin(), chosen.end());
+    std::swap(nearest, best);
+    // A single try stands for a uniform draw, among the rows that are not yet seeds.
+    double sum = 0;
+    for (size_t i = 0; i < n; ++i)
+      cumulative[i] = sum += weights[i] * (tries > 1 ? nearest[i] : (nearest[i] > 0 ? 1 : 0));
+  }
+  return centres;
+}
+
+}  // namespace
+
+void Embedding::allocate(size_t width) {
+  width_ = width;
+  cells_.assign(round_up(size(), kBlockRows) * width, 0.0);
+  ones_.assign(width, 1.0);
+}
+
+Embedding::Embedding(const Sample& sample, const Model& model, Metric metric) : weights_(sample.weights()) {
+  std::vector<const Group*> groups;
+  size_t width = 0;
+  for (const Model::Term& term : model.terms()) {
+    if (term.first > 0) continue;
+    groups.push_back(&term.part->group());
+    width += groups.back()->columns.size() * (support_of(*groups.back()) == Support::circle ? 2 : 1);
+  }
+  allocate(width);
+  size_t at = 0;
+  for (const Group* group : groups) {
+    const double widest = std::ranges::max(group->profiles, {}, &ColumnProfile::spread).spread;
+    for (size_t j = 0; j < group->columns.size(); ++j, ++at) {
+      const ColumnProfile& column = group->profiles[j];
+      const double* values = sample.column(group->columns[j]);
+      if (support_of(*group) == Support::circle) {
+        const double radians = 2 * kPi / column.turn.period;
+        const double radius = std::max(1.4, 1 / (column.spread * radians));
+        for (size_t i = 0; i < size(); ++i) {
+          cell(i, at) = drawn_in(radius * (std::cos((values[i] - column.centre) * radians) - 1));
+          cell(i, at + 1) = drawn_in(radius * std::sin((values[i] - column.centre) * radians));
+        }
+        ++at;
+        continue;
+      }
+      const double spread = is_spherical(*group) && metric == Metric::spread ? widest : column.spread;
+      const double gain = metric == Metric::local ? std::min(spread / column.local_spread, 1e3) : 1;
+      for (size_t i = 0; i < size(); ++i) cell(i, at) = gain * drawn_in((values[i] - column.centre) / spread);
+    }
+  }
+  if (metric == Metric::whitened) whiten();
+}
+
+Embedding::Embedding(const Embedding& all, std::span<const size_t> rows, bool whiten) {
+  for (const size_t row : rows) weights_.push_back(all.weights_[row]);
+  allocate(all.width_);
+  for (size_t i = 0; i < rows.size(); ++i) {
+    for (size_t j = 0; j < width_; ++j) cell(i, j) = all.cell(rows[i], j);
+  }
+  if (whiten) this->whiten();
+}
+
+void Embedding::whiten() {
+  const size_t d = width_;
+  const Kernels& kernel = kernels();
+  std::vector<double> mean(d, 0.0);
+  move_to_means(std::vector<int>(size(), 0), mean);
+  std::vector<double> sums(1 + d + triangle(d), 0.0);
+  const Scratch scratch((2 * d + 2) * kBlockRows);
+  double* column = &scratch[(2 * d + 1) * kBlockRows];
+  for (size_t first = 0; first < size(); first += kBlockRows) {
+    for (size_t i = 0; i < kBlockRows; ++i) column[i] = first + i < size() ? weights_[first + i] : 0;
+    kernel.full_moments(&cell(first, 0), d, padded_rows(first), mean.data(), column, sums.data(), scratch.data());
+  }
+  for (size_t i = 1; i < sums.size(); ++i) sums[i] /= sums[0];
+  // The floors keep rounding noise in a redundant column from being blown up.
+  const std::vector<double> floors(d, 1e-8);
+  std::vector<double> factor(triangle(d));
+  std::vector<double> whitener(triangle(d));
+  kernel.cholesky(&sums[1 + d], d, floors.data(), 1e-6, factor.data());
+  kernel.invert_triangle(factor.data(), d, whitener.data());
+  for (size_t first = 0; first < size(); first += kBlockRows) {
+    kernel.transform(&cell(first, 0), d, padded_rows(first), mean.data(), whitener.data(), scratch.data(),
+                     &scratch[d * kBlockRows]);
+    for (size_t j = 0; j < d; ++j) std::copy_n(&scratch[j * kBlockRows], padded_rows(first), &cell(first, j));
+  }
+}
+
+std::vector<double> Embedding::point(size_t row) const {
+  std::vector<double> values(width_);
+  for (size_t j = 0; j < width_; ++j) values[j] = cell(row, j);
+  return values;
+}
+
+void Embedding::squared_distances(const double* centre, double* out) const {
+  for (size_t first = 0; first < size(); first += kBlockRows) {
+    kernels().diagonal_distances(&cells_[offset(first)], width_, padded_rows(first), centre, ones_.data(),
+                                 {zero_column(), out + first, 0, 1});
+  }
+}
+
+size_t Embedding::assign(const std::vector<double>& centres, std::vector<int>& labels) const {
+  const size_t count = centres.size() / width_;
+  const Scratch closeness((count + 1) * kBlockRows);
+  double* nearest = &closeness[count * kBlockRows];
+  size_t changed = 0;
+  for (size_t first = 0; first < size(); first += kBlockRows) {
+    for (size_t k = 0; k < count; ++k) {
+      kernels().diagonal_distances(&cells_[offset(first)], width_, padded_rows(first), &centres[k * width_],
+                                   ones_.data(), {zero_column(), &closeness[k * kBlockRows], 0, -1});
+    }
+    kernels().largest(closeness.data(), count, padded_rows(first), nearest);
+    for (size_t i = first; i < std::min(size(), first + kBlockRows); ++i) {
+      const int label = std::max(static_cast<int>(nearest[i - first]), 0);
+      changed += label != labels[i] ? 1 : 0;
+      labels[i] = label;
+    }
+  }
+  return changed;
+}
+
+void Embedding::move_to_means(const std::vector<int>& labels, std::vector<double>& centres) const {
+  std::vector<double> sums(centres.size(), 0.0);
+  std::vector<double> totals(centres.size() / width_, 0.0);
+  for (size_t i = 0; i < size(); ++i) {
+    const auto k = static_cast<size_t>(labels[i]);
+    const double* row = &cells_[offset(i)];
+    totals[k] += weights_[i];
+    for (size_t j = 0; j < width_; ++j) sums[k * width_ + j] += weights_[i] * row[j * kBlockRows];
+  }
+  for (size_t i = 0; i < centres.size(); ++i) {
+    if (totals[i / width_] > 0) centres[i] = sums[i] / totals[i / width_];
+  }
+}
+
+std::vector<int> partition(const Embedding& points, size_t count, Seeding seeding, Stream& stream) {
+  constexpr int kLloydIterations = 8;
+  const bool k_means = seeding == Seeding::k_means;
+  std::vector<double> centres =
+      spread_seeds(points, count, k_means ? 2 + static_cast<size_t>(std::log(real(count))) : 1, stream);
+  std::vector<int> labels(points.size(), -1);
+  size_t changed = points.assign(centres, labels);
+  for (int i = 0; k_means && i < kLloydIterations && changed > points.size() / 100; ++i) {
+    points.move_to_means(labels, centres);
+    changed = points.assign(centres, labels);
+  }
+  return labels;
+}
+
+}  // namespace bellmix

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "em/sample.hpp"
+#include "support/random.hpp"
+
+namespace bellmix {
+
+// How the columns of an embedding are scaled.
+enum class Metric : std::uint8_t {
+  spread,    // each by its robust spread
+  local,     // each by its spread within clusters
+  whitened,  // all together, so that they are uncorrelated
+};
+
+// Sampled rows as points without units, in which starts measure distance. Far values are drawn in, gaps lie at the
+// centre, and an angle is a point on a circle.
+class Embedding {
+ public:
+  Embedding(const Sample& sample, const Model& model, Metric metric);
+  // Some rows of another embedding.
+  Embedding(const Embedding& all, std::span<const size_t> rows, bool whiten);
+
+  size_t size() const { return weights_.size(); }
+  size_t width() const { return width_; }
+  const std::vector<double>& weights() const { return weights_; }
+  std::vector<double> point(size_t row) const;
+  // `out` has room for size() rounded up to whole blocks.
+  void squared_distances(const double* centre, double* out) const;
+  // Gives each row the index of the nearest centre, and returns how many rows that changed.
+  size_t assign(const std::vector<double>& centres, std::vector<int>& labels) const;
+  // Moves each centre to the mean of its rows.
+  void move_to_means(const std::vector<int>& labels, std::vector<double>& centres) const;
+
+ private:
+  void allocate(size_t width);
+  double& cell(size_t row, size_t j) { return cells_[offset(row) + j * kBlockRows]; }
+  double cell(size_t row, size_t j) const { return cells_[offset(row) + j * kBlockRows]; }
+  size_t offset(size_t row) const { return row / kBlockRows * kBlockRows * width_ + row % kBlockRows; }
+  size_t padded_rows(size_t first) const { return round_up(std::min(kBlockRows, size() - first), kRowMultiple); }
+  void whiten();
+
+  size_t width_ = 0;
+  std::vector<double> weights_;
+  std::vector<double> cells_;  // block after block
+  std::vector<double> ones_;
+};
+
+enum class Seeding : std::uint8_t {
+  k_means,      // greedy k-means++, then Lloyd's iterations
+  random_rows,  // the cells around rows drawn at random
+};
+
+// Labels the rows from 0 to count - 1.
+std::vector<int> partition(const Embedding& points, size_t count, Seeding seeding, Stream& stream);
+
+}  // namespace bellmix

@@ -1,0 +1,167 @@
+#include "fit/profile.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "families/arguments.hpp"
+#include "support/errors.hpp"
+#include "support/matrix.hpp"
+
+namespace bellmix {
+namespace {
+
+// A component may shrink to this share of the least gap between two values.
+constexpr double kFloorShare = 1e-3;
+// A column is collinear if earlier ones predict it to this share of its local spread. That covers single precision.
+constexpr double kCollinearShare = 1e-5;
+// The deviation that such a column then keeps, which leaves its matrices well clear of singular.
+constexpr double kCollinearFloorShare = 1e-4;
+
+std::vector<double> observed_values(const Sample& sample, size_t column) {
+  std::vector<double> values(sample.column(column), sample.column(column) + sample.size());
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  return values;
+}
+
+double quantile(const std::vector<double>& sorted, double p) {
+  const double position = p * real(sorted.size() - 1);
+  const auto below = static_cast<size_t>(position);
+  const double share = position - real(below);
+  return share == 0 ? sorted[below] : (1 - share) * sorted[below] + share * sorted[below + 1];
+}
+
+// Sets the floor and the step from the gaps between sorted values. Gaps at the level of rounding count as ties.
+void measure_gaps(const std::vector<double>& sorted, double magnitude, ColumnProfile& profile) {
+  double least = kInf;
+  bool tied = false;
+  for (size_t i = 1; i < sorted.size(); ++i) {
+    const double gap = sorted[i] - sorted[i - 1];
+    if (gap > 8 * kEpsilon * std::max(std::abs(sorted[i]), magnitude)) {
+      least = std::min(least, gap);
+    } else {
+      tied = true;
+    }
+  }
+  profile.floor = std::max(kFloorShare * std::min(least, profile.spread), kEpsilon * magnitude);
+  profile.step = tied && least < kInf ? least : 0;
+}
+
+// The spread that the data would have if they were everywhere as dense as around a typical row. Unlike the
+// interquartile range, it stays near the spread within clusters, however far apart those are.
+double local_spread(const std::vector<double>& sorted, double spread) {
+  const size_t window = std::max<size_t>(sorted.size() / 32, 2);
+  std::vector<double> widths;
+  for (size_t i = window; i < sorted.size(); i += window) {
+    if (sorted[i] > sorted[i - window]) widths.push_back(sorted[i] - sorted[i - window]);
+  }
+  if (widths.empty()) return spread;
+  std::ranges::sort(widths);
+  return std::min(spread, quantile(widths, 0.5) * real(widths.size()) / 3);
+}
+
+// The residual deviation of each column, regressed on the earlier ones, by Gram-Schmidt. Going through covariances
+// would square the condition number, and mistake distant clusters for collinearity.
+std::vector<bool> follows_from_earlier(const Sample& sample, const Group& group, const std::vector<size_t>& rows) {
+  const size_t width = group.columns.size();
+  Eigen::MatrixXd basis(index_of(rows.size()), index_of(width + 1));
+  basis.col(0).setConstant(1 / std::sqrt(real(rows.size())));
+  Eigen::Index rank = 1;
+  std::vector<bool> follows(width);
+  Vector residual(index_of(rows.size()));
+  for (size_t j = 0; j < width; ++j) {
+    const ColumnProfile& profile = group.profiles[j];
+    const double* values = sample.column(group.columns[j]);
+    for (size_t i = 0; i < rows.size(); ++i)
+      residual[index_of(i)] = (values[rows[i]] - profile.centre) / profile.local_spread;
+    const double rounding =
+        8 * kEpsilon *
+        (residual.norm() + std::abs(profile.centre) / profile.local_spread * std::sqrt(real(rows.size())));
+    for (int repeat = 0; repeat < 2; ++repeat)
+      residual -= basis.leftCols(rank) * (basis.leftCols(rank).transpose() * residual);
+    follows[j] = residual.norm() <= std::max(kCollinearShare * std::sqrt(real(rows.size())), rounding);
+    if (!follows[j]) basis.col(rank++) = residual.normalized();
+  }
+  return follows;
+}
+
+}  // namespace
+
+ColumnProfile profile_line(const Dataset& data, size_t column) {
+  const ColumnRange& range = data.range(column);
+  ColumnProfile profile{.low = range.low, .high = range.high, .centre = range.low, .constant = range.low == range.high};
+  if (std::max(-range.low, range.high) > 1e300)
+    fail(data.describe(column), " of X has values beyond 1e300: rescale it");
+  if (profile.constant) {
+    // Nothing but its size can give a constant a scale.
+    profile.spread = profile.floor = profile.local_spread = kFloorShare * (range.low == 0 ? 1 : std::abs(range.low));
+  } else {
+    std::vector<double> sorted = observed_values(data.glance(), column);
+    if (sorted.empty()) sorted = {range.low, range.high};
+    std::ranges::sort(sorted);
+    profile.centre = quantile(sorted, 0.5);
+    profile.spread = (quantile(sorted, 0.75) - quantile(sorted, 0.25)) / 1.349;
+    if (profile.spread <= 8 * kEpsilon * std::abs(profile.centre)) {
+      for (const double value : sorted) profile.spread += std::abs(value - profile.centre) / real(sorted.size());
+    }
+    if (profile.spread == 0) profile.spread = (range.high - range.low) / real(sorted.size());
+    profile.local_spread = local_spread(sorted, profile.spread);
+    measure_gaps(sorted, std::abs(profile.centre) + profile.local_spread, profile);
+  }
+  if (profile.spread < 1e-300) fail(data.describe(column), " of X varies by less than 1e-300: rescale it");
+  if (range.high - range.low > 1e100 * profile.local_spread) {
+    fail(data.describe(column), " of X runs from ", range.low, " to ", range.high,
+         ", over 1e100 times its typical spread: is one of those a code for a missing value?");
+  }
+  profile.unit = std::ldexp(1.0, std::ilogb(profile.spread));
+  return profile;
+}
+
+ColumnProfile profile_angle(const Dataset& data, size_t column, const Circle& circle) {
+  const ColumnRange& range = data.range(column);
+  const double largest = std::max(-range.low, range.high);
+  const Turn turn =
+      resolve_turn(circle, largest, range.low < 0, data.is_table() ? data.describe(column) + " of X" : "X");
+  ColumnProfile profile{
+      .low = turn.low, .high = turn.low + turn.period, .constant = range.low == range.high, .turn = turn};
+  std::vector<double> offsets = observed_values(data.glance(), column);
+  if (offsets.empty()) offsets = {range.low, range.high};
+  // Offsets from one of the angles do not depend on where the turn starts.
+  const double origin = offsets[0];
+  for (double& angle : offsets) angle -= origin;
+  kernels().wrap(offsets.data(), offsets.size(), -turn.period / 2, turn.period, offsets.data());
+  std::ranges::sort(offsets);
+  profile.centre = origin + quantile(offsets, 0.5);
+  profile.spread = (quantile(offsets, 0.75) - quantile(offsets, 0.25)) / 1.349;
+  if (profile.spread <= 8 * kEpsilon * (largest + turn.period)) profile.spread = turn.period / 100;
+  profile.local_spread = profile.spread;
+  measure_gaps(offsets, largest + turn.period, profile);
+  return profile;
+}
+
+void find_collinear_columns(const Dataset& data, Group& group) {
+  const Sample& sample = data.glance();
+  std::vector<size_t> complete;
+  for (size_t i = 0; i < sample.size(); ++i) {
+    if (std::ranges::none_of(group.columns, [&](size_t j) { return std::isnan(sample.column(j)[i]); }))
+      complete.push_back(i);
+  }
+  // With gaps, a few complete rows say nothing about the rest.
+  if (complete.size() < std::min(sample.size(), group.columns.size() + 8)) return;
+  // A few rows are enough to clear most data.
+  const size_t stride = std::max<size_t>(complete.size() / (group.columns.size() + 16), 1);
+  std::vector<size_t> few;
+  for (size_t i = 0; i < complete.size(); i += stride) few.push_back(complete[i]);
+  std::vector<bool> follows = follows_from_earlier(sample, group, few);
+  if (stride > 1 && std::find(follows.begin(), follows.end(), true) != follows.end()) {
+    follows = follows_from_earlier(sample, group, complete);
+  }
+  for (size_t j = 0; j < follows.size(); ++j) {
+    ColumnProfile& profile = group.profiles[j];
+    if (!follows[j] || profile.constant) continue;
+    profile.collinear = true;
+    profile.floor = std::max(kCollinearFloorShare * profile.local_spread, 1e3 * kEpsilon * std::abs(profile.centre));
+  }
+}
+
+}  // namespace bellmix

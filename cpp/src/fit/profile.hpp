@@ -1,0 +1,17 @@
+#pragma once
+
+// The scales of the columns. Every one follows a change of origin or unit, and no outlier moves it.
+
+#include <vector>
+
+#include "fit/dataset.hpp"
+
+namespace bellmix {
+
+ColumnProfile profile_line(const Dataset& data, size_t column);
+ColumnProfile profile_angle(const Dataset& data, size_t column, const Circle& circle);
+
+// Marks the columns of the group that follow from earlier ones, and raises their floors.
+void find_collinear_columns(const Dataset& data, Group& group);
+
+}  // namespace bellmix

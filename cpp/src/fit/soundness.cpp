@@ -1,0 +1,58 @@
+#include "fit/soundness.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace bellmix {
+namespace {
+
+// A component with fewer rows than this for each column can be thin by chance.
+constexpr double kRowsPerColumn = 10;
+
+bool is_degenerate(const Model::Term& term, size_t k, const Statistics& statistics) {
+  const bool empty = !(statistics.totals()[term.first + k] > kEpsilon * statistics.total_weight());
+  return (empty && !term.part->holds_any(k) && term.part->stride() > 0) || term.part->symptoms(k, nullptr).on_ties;
+}
+
+// Any d + 1 rows lie flat, so only the others are evidence. A real cluster repays its parameters twice over by BIC.
+bool stands_apart(const Model& model, const Family& family, const Statistics& drawn, size_t k) {
+  const double rows = drawn.totals()[k];
+  const double evidence = drawn.removal_costs()[k] * (rows - real(family.group().columns.size() + 1)) / rows;
+  return evidence > real(model.free_parameters() + 1) / real(model.components()) * std::log(drawn.total_weight());
+}
+
+}  // namespace
+
+bool has_degenerated(const Model& model, const Statistics& statistics) {
+  for (const Model::Term& term : model.terms()) {
+    for (size_t k = 0; k < term.part->components(); ++k) {
+      if (is_degenerate(term, k, statistics)) return true;
+    }
+  }
+  return false;
+}
+
+std::vector<size_t> collapsed_components(const Model& model, const Statistics& statistics, const Source& rows,
+                                         double total_copies) {
+  const std::vector<double> weights = model.weights();
+  std::optional<Statistics> drawn;
+  std::vector<size_t> collapsed;
+  for (const Model::Term& term : model.terms()) {
+    const Family& family = *term.part;
+    const double few = kRowsPerColumn * real(family.group().columns.size());
+    for (size_t k = 0; k < family.components(); ++k) {
+      const size_t index = term.first + k;
+      bool spurious = is_degenerate(term, k, statistics);
+      const double expected_rows = statistics.totals()[index] / statistics.total_weight() * total_copies;
+      if (!spurious && expected_rows < 3 * few && family.symptoms(k, &weights[term.first]).thin) {
+        if (!drawn) rows.statistics(model, {.removal_costs = true}, drawn.emplace());
+        spurious = drawn->totals()[index] < few && !stands_apart(model, family, *drawn, index);
+      }
+      if (spurious && std::ranges::find(collapsed, index) == collapsed.end()) collapsed.push_back(index);
+    }
+  }
+  std::ranges::sort(collapsed);
+  return collapsed;
+}
+
+}  // namespace bellmix

@@ -1,0 +1,131 @@
+#pragma once
+
+// The table of SIMD kernels. table.cpp fills it once per instruction set.
+//
+// This header is compiled into objects of every instruction set, so it holds plain data and no inline code: the
+// linker could otherwise keep an AVX-512 copy of a shared function.
+
+#include <cstddef>
+#include <cstdint>
+
+namespace bellmix {
+
+using std::size_t;
+
+// A block holds up to kBlockRows rows, column by column, kBlockRows apart, so that SIMD lanes run over rows.
+// Block kernels take a row count that is a multiple of kRowMultiple, and buffers aligned to 64 bytes.
+constexpr size_t kBlockRows = 160;
+constexpr size_t kRowMultiple = 32;
+
+// Rows of the caller's array. Strides are in bytes.
+struct Cells {
+  const char* data;
+  std::ptrdiff_t row_stride;
+  std::ptrdiff_t column_stride;
+  size_t rows;
+  bool single_precision;
+};
+
+// Where a distance kernel puts its result: out = base + offset + factor * (squared distance).
+struct DistanceSink {
+  const double* base;
+  double* out;
+  double offset;
+  double factor;
+};
+
+// Weighted sums over a block's rows.
+struct BlockLikelihood {
+  double log_likelihood;
+  double log_certainty;  // of the largest responsibility in each row
+};
+
+// Sums of derivatives of t's log-kernel in eta = 1 / df and in tau, the log of a factor on the scale matrix.
+enum TailDerivative : std::uint8_t { kByEta, kEtaInformation, kByEtaAndTau, kTauInformation, kByTau, kTailDerivatives };
+
+struct Kernels {
+  const char* name;
+
+  // Copies the listed columns into a block, times their scales, and pads it with ones. True if a cell is NaN.
+  bool (*gather)(Cells cells, const size_t* columns, const double* scales, size_t width, size_t padded, double* x);
+  // Sets the cells of rows with zero weight to `fill`, so that their values can affect nothing.
+  void (*blank_idle_rows)(const double* weights, size_t width, size_t rows, double fill, double* x);
+  // Writes a block out as row-major rows of `width` values.
+  void (*scatter)(const double* x, size_t width, size_t rows, double* out);
+  // Fills each column of a block with its own value.
+  void (*fill_columns)(const double* values, size_t width, size_t rows, double* x);
+  // Widens [low, high] to hold a block's column, and returns the number of its cells that are not NaN.
+  double (*extend_range)(const double* x, size_t rows, double* low, double* high);
+  // Turns a column of angles into their cosines, in place, and their sines, in the next column.
+  void (*unit_circle)(double period, size_t rows, double* x);
+
+  // Squared length of whitener * (x - loc). Triangles are packed by rows. Scratch: width * kRowMultiple.
+  void (*full_distances)(const double* x, size_t width, size_t rows, const double* loc, const double* whitener,
+                         DistanceSink sink, double* scratch);
+  void (*diagonal_distances)(const double* x, size_t width, size_t rows, const double* loc, const double* inverse_scale,
+                             DistanceSink sink);
+  // out = triangle * (x - loc). Scratch as for full_distances.
+  void (*transform)(const double* x, size_t width, size_t rows, const double* loc, const double* triangle, double* out,
+                    double* scratch);
+
+  // With t = x - loc, adds [sum w, sum w t, packed sum w t t'] to sums. Scratch: (width + 1) * kBlockRows.
+  void (*full_moments)(const double* x, size_t width, size_t rows, const double* loc, const double* w, double* sums,
+                       double* scratch);
+  // The same, with the diagonal alone.
+  void (*diagonal_moments)(const double* x, size_t width, size_t rows, const double* loc, const double* w,
+                           double* sums);
+
+  // Turns joint log-densities into responsibilities times row weights (null: all one), and adds their sums to totals.
+  // Those under exp(cutoff) of their row's largest become zero. row_log_density may be null.
+  BlockLikelihood (*normalise)(double* joint, size_t components, size_t rows, const double* weights, double cutoff,
+                               double* totals, double* row_log_density);
+  // Adds, for each component, the weighted sum of -log(1 - responsibility).
+  void (*removal_costs)(const double* joint, size_t components, size_t rows, const double* weights, double* costs);
+  // The index of each row's largest entry, as a double, or -1 where every density is zero.
+  void (*largest)(const double* joint, size_t components, size_t rows, double* index);
+
+  // Adds the log-kernel of t with eta = 1 / df, for rows of `dimensions` observed cells. Keeps log1p(eta * distance).
+  // True if that overflows for a row, which then gets the offset alone.
+  bool (*student_log_kernel)(const double* distance, const double* dimensions, size_t rows, double eta, double offset,
+                             double* log_term, double* joint);
+  // Writes responsibility * expected precision to w. Adds the sums of TailDerivative to `derivatives`, if given.
+  void (*student_weights)(const double* distance, const double* log_term, const double* dimensions,
+                          const double* responsibility, size_t rows, double eta, double* w, double* derivatives);
+
+  double (*dot)(const double* a, const double* b, size_t n);
+  // y += factor * x
+  void (*add_multiple)(double factor, const double* x, size_t n, double* y);
+  // Packed lower triangles. `cholesky` keeps each pivot at or above floor[i] and sqrt(relative_floor * matrix[i][i]).
+  void (*cholesky)(const double* matrix, size_t width, const double* floor, double relative_floor, double* factor);
+  void (*invert_triangle)(const double* factor, size_t width, double* inverse);
+  // The lower triangle of W' (W S W' - count I), for whitener W and scatter S. Scratch: width * (width + 2).
+  void (*factor_gradient)(const double* whitener, const double* scatter, double count, size_t width, double* gradient,
+                          double* scratch);
+
+  // Elementwise kernels take any count and alignment, and may work in place.
+  void (*exp)(const double* x, size_t n, double* out);
+  // log_peak + the log-kernel of t (eta > 0) or of the Gaussian (eta = 0), at (x - loc) / scale.
+  void (*student_log_density)(const double* x, size_t n, double loc, double scale, double eta, double log_peak,
+                              double* out);
+  void (*von_mises_log_density)(const double* x, size_t n, double loc, double period, double kappa, double log_peak,
+                                double* out);
+  // Maps angles into [low, low + period).
+  void (*wrap)(const double* x, size_t n, double low, double period, double* out);
+
+  // I(order) / I(order - 1) for order >= 1, and, unless null, one minus it to full relative accuracy.
+  void (*bessel_ratio)(const double* x, size_t n, double order, double* ratio, double* complement);
+  // Its inverse. A null complement stands for 1 - ratio.
+  void (*bessel_ratio_inverse)(const double* ratio, const double* complement, size_t n, double order, double* x);
+
+  // Draw i depends on the key and on i alone.
+  void (*uniform_draws)(std::uint64_t key, size_t n, double* out);
+  void (*student_draws)(std::uint64_t key, size_t n, double loc, double scale, double eta, double* out);
+  void (*log_gamma_draws)(std::uint64_t key, size_t n, double shape, double* out);
+  // In radians, about zero.
+  void (*von_mises_draws)(std::uint64_t key, size_t n, double kappa, double* out);
+};
+
+// The kernels of the instruction set in use.
+const Kernels& kernels();
+
+}  // namespace bellmix

@@ -1,0 +1,54 @@
+// Compiled once per instruction set, with BELLMIX_LEVEL naming it.
+
+#include "kernels/bessel.hpp"
+#include "kernels/blocks.hpp"
+#include "kernels/circle.hpp"
+#include "kernels/distances.hpp"
+#include "kernels/draws.hpp"
+#include "kernels/moments.hpp"
+#include "kernels/posterior.hpp"
+#include "kernels/student.hpp"
+#include "kernels/triangles.hpp"
+
+#define BELLMIX_QUOTE(level) #level
+#define BELLMIX_NAME(level) BELLMIX_QUOTE(level)
+
+namespace bellmix::levels {
+
+extern const Kernels BELLMIX_LEVEL;
+constinit const Kernels BELLMIX_LEVEL = {
+    .name = BELLMIX_NAME(BELLMIX_LEVEL),
+    .gather = gather,
+    .blank_idle_rows = blank_idle_rows,
+    .scatter = scatter,
+    .fill_columns = fill_columns,
+    .extend_range = extend_range,
+    .unit_circle = unit_circle,
+    .full_distances = full_distances,
+    .diagonal_distances = diagonal_distances,
+    .transform = transform,
+    .full_moments = full_moments,
+    .diagonal_moments = diagonal_moments,
+    .normalise = normalise,
+    .removal_costs = removal_costs,
+    .largest = largest,
+    .student_log_kernel = student_log_kernel,
+    .student_weights = student_weights,
+    .dot = dot,
+    .add_multiple = add_multiple,
+    .cholesky = cholesky,
+    .invert_triangle = invert_triangle,
+    .factor_gradient = factor_gradient,
+    .exp = exp_values,
+    .student_log_density = student_log_density,
+    .von_mises_log_density = von_mises_log_density,
+    .wrap = wrap,
+    .bessel_ratio = bessel_ratio,
+    .bessel_ratio_inverse = bessel_ratio_inverse,
+    .uniform_draws = uniform_draws,
+    .student_draws = student_draws,
+    .log_gamma_draws = log_gamma_draws,
+    .von_mises_draws = von_mises_draws,
+};
+
+}  // namespace bellmix::levels

@@ -1,0 +1,81 @@
+#pragma once
+
+// The small factorisations of the M-step, on triangles packed by rows. No library's Cholesky takes a floor on its
+// pivots, and here they run on the widest vectors without allocating.
+
+#include "kernels/simd.hpp"
+
+namespace bellmix {
+namespace {
+
+BELLMIX_INLINE double dot(const double* a, const double* b, size_t n) {
+  size_t i = 0;
+  double sum = 0;
+  if (n >= kLanes) {
+    Vec lanes(0.0);
+    for (; i + kLanes <= n; i += kLanes) lanes = xsimd::fma(load(a + i), load(b + i), lanes);
+    sum = xsimd::reduce_add(lanes);
+  }
+  for (; i < n; ++i) sum += a[i] * b[i];
+  return sum;
+}
+
+BELLMIX_INLINE void add_multiple(double factor, const double* x, size_t n, double* y) {
+  size_t i = 0;
+  for (; i + kLanes <= n; i += kLanes) store(y + i, xsimd::fma(load(x + i), Vec(factor), load(y + i)));
+  for (; i < n; ++i) y[i] += factor * x[i];
+}
+
+// A pivot is the deviation of one column given the earlier ones, so flooring it is the constrained maximum.
+void cholesky(const double* matrix, size_t width, const double* floor, double relative_floor, double* factor) {
+  for (size_t j = 0; j < width; ++j) {
+    double* pivot_row = factor + triangle(j);
+    const double variance = matrix[triangle(j) + j];
+    const double left = variance - dot(pivot_row, pivot_row, j);
+    const double absolute = floor[j] * floor[j];
+    const double least = absolute > relative_floor * variance ? absolute : relative_floor * variance;
+    const double pivot = __builtin_sqrt(left > least ? left : least);
+    pivot_row[j] = pivot;
+    const double inverse = 1 / pivot;
+    for (size_t i = j + 1; i < width; ++i) {
+      double* row = factor + triangle(i);
+      row[j] = (matrix[triangle(i) + j] - dot(row, pivot_row, j)) * inverse;
+    }
+  }
+}
+
+void invert_triangle(const double* factor, size_t width, double* inverse) {
+  for (size_t i = 0; i < width; ++i) {
+    const double* from = factor + triangle(i);
+    double* row = inverse + triangle(i);
+    const double diagonal = 1 / from[i];
+    for (size_t j = 0; j < i; ++j) {
+      row[j] = 0;
+      add_multiple(-from[j] * diagonal, inverse + triangle(j), j + 1, row);
+    }
+    row[i] = diagonal;
+  }
+}
+
+void factor_gradient(const double* whitener, const double* scatter, double count, size_t width, double* gradient,
+                     double* scratch) {
+  double* square = scratch;
+  double* product = scratch + width * width;
+  double* excess = product + width;
+  for (size_t i = 0; i < width; ++i) {
+    for (size_t j = 0; j <= i; ++j) {
+      square[i * width + j] = square[j * width + i] = scatter[triangle(i) + j];
+      gradient[triangle(i) + j] = 0;
+    }
+  }
+  for (size_t i = 0; i < width; ++i) {
+    const double* row = whitener + triangle(i);
+    for (size_t j = 0; j <= i; ++j) product[j] = dot(row, square + j * width, i + 1);
+    for (size_t j = 0; j <= i; ++j) excess[j] = dot(product, whitener + triangle(j), j + 1);
+    excess[i] -= count;
+    for (size_t j = 0; j <= i; ++j) add_multiple(row[j], excess, j + 1, gradient + triangle(j));
+  }
+}
+
+}  // namespace
+}  // namespace bellmix

@@ -1,0 +1,20 @@
+#pragma once
+
+// What the public methods of distributions share.
+
+#include <cstdint>
+#include <span>
+
+#include "bellmix/distribution.hpp"
+#include "support/parallel.hpp"
+#include "support/random.hpp"
+
+namespace bellmix {
+
+void check_columns(const Distribution& distribution, const DataView& x);
+
+// Calls draw(stream, first row, count) on pieces that fill `out`.
+void draw_in_pieces(const Distribution& distribution, std::span<double> out, std::uint64_t seed,
+                    FunctionRef<void(Stream, std::size_t, std::size_t)> draw);
+
+}  // namespace bellmix

@@ -1,0 +1,16 @@
+#pragma once
+
+namespace bellmix {
+
+struct BesselRatio {
+  double ratio;
+  double complement;  // 1 - ratio, to full relative accuracy
+};
+
+BesselRatio mean_resultant(double kappa, double dim);
+double concentration(BesselRatio resultant, double dim);
+
+// The log-density of a von Mises-Fisher law at its mode, on the surface of the unit sphere in `dim` dimensions.
+double log_peak_on_sphere(double kappa, double dim);
+
+}  // namespace bellmix

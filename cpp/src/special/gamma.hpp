@@ -1,0 +1,26 @@
+#pragma once
+
+// The gamma functions behind Student's t, in terms of eta = 1 / df.
+
+#include <cstddef>
+
+namespace bellmix {
+
+double log_gamma(double x);
+
+struct TailConstant {
+  double value;
+  double slope;
+  double curvature;
+};
+
+// The log of t's normaliser over the Gaussian's in d dimensions, lgamma((df + d) / 2) - lgamma(df / 2) - d / 2
+// log(df / 2), with its derivatives in eta. Nothing cancels as eta goes to 0.
+TailConstant student_constant(double eta, std::size_t d);
+// Turns the constant for d dimensions into that for d + 2.
+void add_two_dimensions(double eta, std::size_t d, TailConstant& constant);
+
+// The classical EM update of eta, given the mean derivative of the log-likelihood in eta.
+double em_update_of_eta(double eta, double mean_score);
+
+}  // namespace bellmix

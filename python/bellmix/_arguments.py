@@ -1,0 +1,69 @@
+"""Checks on the types of arguments. The core checks their values."""
+
+import numbers
+import operator
+import os
+from typing import Any
+
+import numpy as np
+
+from ._data import read
+
+RandomState = int | np.integer[Any] | np.random.Generator | np.random.RandomState | None
+
+
+def count(value: Any, name: str) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__") or np.ndim(value) != 0:
+        raise TypeError(f"{name} must be an integer, but is {value!r:.60}")
+    whole: int = operator.index(value)
+    if not 0 <= whole < 2**62:
+        raise ValueError(f"{name} must not be negative, but is {whole}" if whole < 0 else f"{name} is too large")
+    return whole
+
+
+def number(value: Any, name: str) -> float:
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value.item()
+    if isinstance(value, bool) or not isinstance(value, float | numbers.Real):
+        raise TypeError(f"{name} must be a number, but is {value!r:.60}")
+    return float(value)
+
+
+def flag(value: Any, name: str) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, but is {value!r:.60}")
+    return bool(value)
+
+
+def text(value: Any, name: str) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{name} must be a string, but is {value!r:.60}")
+    return value
+
+
+def parameters(**given: Any) -> dict[str, Any]:
+    """Named numbers and arrays as the core takes them. None means unset."""
+    return {
+        name: value if type(value) is float else read(value, name)[0]
+        for name, value in given.items()
+        if value is not None
+    }
+
+
+def seed(random_state: Any) -> int:
+    """A 64-bit seed. A generator is advanced by one draw."""
+    if random_state is None:
+        return int.from_bytes(os.urandom(8), "little")
+    if isinstance(random_state, numbers.Integral):
+        if random_state < 0:
+            raise ValueError(f"random_state must not be negative, but is {random_state}")
+        return int(random_state) % 2**64
+    if isinstance(random_state, np.random.Generator | np.random.RandomState):
+        return int.from_bytes(random_state.bytes(8), "little")
+    raise TypeError(f"random_state must be None, an int, a Generator or a RandomState, but is {random_state!r:.60}")
+
+
+def shape(size: Any) -> tuple[int, ...]:
+    if size is None:
+        return ()
+    return tuple(count(n, "size") for n in (size if np.iterable(size) else [size]))

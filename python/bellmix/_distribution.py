@@ -1,0 +1,135 @@
+"""What all distributions share: a thin, immutable wrapper of the core's."""
+
+import math
+from typing import Any, ClassVar, NoReturn, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _arguments, _core
+from ._arguments import RandomState
+from ._core import Distribution as Core
+from ._data import Array, Floats, read_as, read_rows
+from ._warnings import ConvergenceWarning, DegenerateFitWarning, warn, warn_of_redundant_columns
+
+Self = TypeVar("Self", bound="Distribution")
+FittedSelf = TypeVar("FittedSelf", bound="Fittable")
+
+
+class Distribution:
+    """The base of every distribution. Immutable and picklable."""
+
+    __slots__ = ("_cache", "_core")
+    _core: Core
+    _cache: dict[str, Any]
+    _kind: ClassVar[str]
+    _classes: ClassVar[dict[str, type["Distribution"]]] = {}
+
+    def __init_subclass__(cls, kind: str = "") -> None:
+        if kind:
+            cls._kind = kind
+            cls._classes[kind] = cls
+
+    def __init__(self, **parameters: Any) -> None:
+        self._adopt(Core.make(self._kind, _arguments.parameters(**parameters)))
+
+    def _adopt(self, core: Core) -> None:
+        object.__setattr__(self, "_core", core)
+        object.__setattr__(self, "_cache", {})
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError(f"a {type(self).__name__} is immutable: make a new one to change {name}")
+
+    def __getstate__(self) -> Any:
+        return self._core.parameters(), self._core.columns()
+
+    def __setstate__(self, state: Any) -> None:
+        self._adopt(Core.make(self._kind, state[0]).with_columns(state[1]))
+
+    def __repr__(self) -> str:
+        values = {name: self._parameter(name) for name in self._core.parameters()}
+        return f"{type(self).__name__}({', '.join(f'{name}={show(value)}' for name, value in values.items())})"
+
+    def _parameter(self, name: str) -> Any:
+        if name not in self._cache:
+            self._cache.update(self._core.parameters())
+        return self._cache[name]
+
+    @property
+    def columns(self) -> tuple[str, ...] | None:
+        """The names of the columns, if the distribution was fitted to a frame."""
+        return tuple(self._core.columns()) or None
+
+    def _rows(self, x: Any) -> tuple[Floats, tuple[int, ...]]:
+        """x as the rows that the core takes, and the shape that a result for each row should have."""
+        multivariate = self._core.is_multivariate()
+        array = read_as(x, self._core.columns(), multivariate)
+        if not multivariate:
+            return array.reshape(-1), array.shape
+        width = self._core.dimension()
+        if array.shape[-1:] != (width,):
+            raise ValueError(f"X must have {width} columns on its last axis, but has shape {array.shape}")
+        return array.reshape(-1, width), array.shape[:-1]
+
+    def _evaluate(self, function: int, x: Any) -> Any:
+        if type(x) in (float, int, np.float64):
+            return np.float64(self._core.at(function, x))
+        rows, shape = self._rows(x)
+        return self._core.evaluate(function, rows).reshape(shape)[()]
+
+    def pdf(self, x: ArrayLike) -> Any:
+        """The density at each value, or at each row of a multivariate x."""
+        return self._evaluate(_core.PDF, x)
+
+    def logpdf(self, x: ArrayLike) -> Any:
+        """The log of the density, accurate where the density itself underflows."""
+        return self._evaluate(_core.LOGPDF, x)
+
+    def _shaped_draws(self, draws: Array, shape: tuple[int, ...]) -> Any:
+        return draws.reshape(shape + draws.shape[1:] if self._core.is_multivariate() else shape)[()]
+
+    def rvs(self, size: int | tuple[int, ...] | None = None, random_state: RandomState = None) -> Any:
+        """Random draws of shape `size`, plus `(d,)` if multivariate."""
+        shape = _arguments.shape(size)
+        return self._shaped_draws(self._core.rvs(math.prod(shape), _arguments.seed(random_state)), shape)
+
+
+class Fittable(Distribution):
+    """A distribution with a maximum-likelihood fit."""
+
+    __slots__ = ()
+
+    @classmethod
+    def fit(cls: type[FittedSelf], X: ArrayLike, **held: Any) -> FittedSelf:
+        """The maximum-likelihood distribution. A parameter passed by name is held at that value.
+
+        A circular class also takes `period` and `low` here.
+        """
+        rows, names = read_rows(X)
+        core, converged, collapsed, redundant = _core.fit_distribution(
+            cls._kind, rows, _arguments.parameters(**held), names
+        )
+        warn_of_redundant_columns(redundant, names)
+        if collapsed:
+            message = f"the {cls._kind} shrank onto tied values of X, where its likelihood has no maximum"
+            warn(message, DegenerateFitWarning)
+        elif not converged:
+            warn(f"the {cls._kind} fit did not converge", ConvergenceWarning)
+        return wrap_as(cls, core)
+
+
+def wrap_as(cls: type[Self], core: Core) -> Self:
+    distribution = object.__new__(cls)
+    distribution._adopt(core)
+    return distribution
+
+
+def wrap(core: Core) -> Distribution:
+    return wrap_as(Distribution._classes[core.kind()], core)
+
+
+def show(value: Any) -> str:
+    """A parameter on one line, to six digits."""
+    if not isinstance(value, np.ndarray):
+        return f"{value:.6g}"
+    return "[" + ", ".join([show(entry) for entry in value[:8]] + ["..."] * (len(value) > 8)) + "]"

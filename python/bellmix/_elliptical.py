@@ -1,0 +1,97 @@
+"""Gaussian and Student's t distributions."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._data import Array, frame_labels, read
+from ._distribution import Fittable
+
+
+class _LocationScale(Fittable):
+    __slots__ = ()
+
+    @property
+    def loc(self) -> float:
+        return float(self._parameter("loc"))
+
+    @property
+    def scale(self) -> float:
+        return float(self._parameter("scale"))
+
+
+class Normal(_LocationScale, kind="Normal"):
+    """The Gaussian, with mean `loc` and standard deviation `scale`."""
+
+    __slots__ = ()
+
+    def __init__(self, loc: float = 0.0, scale: float = 1.0) -> None:
+        super().__init__(loc=loc, scale=scale)
+
+
+class StudentT(_LocationScale, kind="StudentT"):
+    """Student's t. `df` is any positive number, and infinity gives the Gaussian."""
+
+    __slots__ = ()
+
+    def __init__(self, df: float, loc: float = 0.0, scale: float = 1.0) -> None:
+        super().__init__(df=df, loc=loc, scale=scale)
+
+    @property
+    def df(self) -> float:
+        return float(self._parameter("df"))
+
+
+class _Multivariate(Fittable):
+    __slots__ = ()
+
+    def __init__(self, loc: Any, matrix_name: str, matrix: Any, **others: Any) -> None:
+        # A labelled matrix, such as frame.cov(), names the columns, and a labelled loc is put in its order.
+        names = read(matrix, matrix_name)[1] if frame_labels(matrix) is not None else []
+        if names and hasattr(loc, "iloc") and sorted(map(str, loc.index)) == sorted(names):
+            loc = loc.rename(str)[names]
+        super().__init__(loc=loc, **{matrix_name: matrix}, **others)
+        if names:
+            self._adopt(self._core.with_columns(names))
+
+    def _parameter(self, name: str) -> Any:
+        value = super()._parameter(name)
+        if name in ("cov", "shape") and value.ndim == 1:  # the core keeps a diagonal matrix as its diagonal
+            value = self._cache[name] = np.diag(value)
+            value.setflags(write=False)
+        return value
+
+    @property
+    def loc(self) -> Array:
+        return np.asarray(self._parameter("loc"))
+
+
+class MultivariateNormal(_Multivariate, kind="MultivariateNormal"):
+    """The multivariate Gaussian. `cov` is a symmetric, positive definite matrix, or the diagonal of one."""
+
+    __slots__ = ()
+
+    def __init__(self, loc: ArrayLike, cov: ArrayLike) -> None:
+        super().__init__(loc, "cov", cov)
+
+    @property
+    def cov(self) -> Array:
+        return np.asarray(self._parameter("cov"))
+
+
+class MultivariateT(_Multivariate, kind="MultivariateT"):
+    """The multivariate t. `shape` is the scale matrix, as in SciPy: the covariance is df / (df - 2) times it."""
+
+    __slots__ = ()
+
+    def __init__(self, loc: ArrayLike, shape: ArrayLike, df: float) -> None:
+        super().__init__(loc, "shape", shape, df=df)
+
+    @property
+    def shape(self) -> Array:
+        return np.asarray(self._parameter("shape"))
+
+    @property
+    def df(self) -> float:
+        return float(self._parameter("df"))

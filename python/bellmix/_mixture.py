@@ -1,0 +1,75 @@
+"""Mixtures of distributions."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _arguments, _core
+from ._arguments import RandomState
+from ._circular import OnTurn
+from ._data import Array, real_array
+from ._distribution import Distribution, show, wrap
+
+
+def core_of(distribution: object, name: str) -> _core.Distribution:
+    if not isinstance(distribution, Distribution):
+        raise TypeError(f"{name} must be a bellmix distribution, but is a {type(distribution).__name__}")
+    return distribution._core
+
+
+class Mixture(OnTurn, kind="Mixture"):
+    """A weighted sum of distributions over one space, of any mix of classes. The weights sum to 1."""
+
+    __slots__ = ()
+
+    def __init__(self, components: Iterable[Distribution], weights: ArrayLike) -> None:
+        if not isinstance(components, Iterable):
+            raise TypeError(f"components must be a sequence of distributions, but is a {type(components).__name__}")
+        cores = [core_of(component, f"component {k}") for k, component in enumerate(components)]
+        shares = real_array(weights, "weights")
+        if shares.ndim != 1:
+            raise ValueError(f"weights must have one entry for each component, but has shape {shares.shape}")
+        self._adopt(_core.Distribution.mixture(cores, shares.tolist()))
+
+    def __getstate__(self) -> Any:
+        return self.components, self.weights
+
+    def __setstate__(self, state: Any) -> None:
+        Mixture.__init__(self, *state)
+
+    def __repr__(self) -> str:
+        return f"Mixture({list(self.components)}, weights={show(self.weights)})"
+
+    @property
+    def components(self) -> tuple[Any, ...]:
+        if "components" not in self._cache:
+            self._cache["components"] = tuple(wrap(core) for core in self._core.components())
+        return tuple(self._cache["components"])
+
+    @property
+    def weights(self) -> Array:
+        return np.asarray(self._parameter("weights"))
+
+    def responsibilities(self, X: ArrayLike) -> Array:
+        """The posterior probability of each component, on a new last axis."""
+        rows, shape = self._rows(X)
+        shares = self._core.responsibilities(rows)
+        return shares.reshape(shape + shares.shape[1:])
+
+    def predict(self, X: ArrayLike) -> Any:
+        """The index of each row's likeliest component."""
+        rows, shape = self._rows(X)
+        return self._core.predict(rows).reshape(shape)[()]
+
+    def rvs(
+        self, size: int | tuple[int, ...] | None = None, random_state: RandomState = None, return_labels: bool = False
+    ) -> Any:
+        """Random draws and, with `return_labels`, the component that each came from."""
+        if not return_labels:
+            return super().rvs(size, random_state)
+        shape = _arguments.shape(size)
+        draws, labels = self._core.labelled_rvs(math.prod(shape), _arguments.seed(random_state))
+        return self._shaped_draws(draws, shape), labels.reshape(shape)[()]

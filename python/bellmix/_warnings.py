@@ -1,0 +1,39 @@
+"""What a fit warns of."""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+_PACKAGE = os.path.dirname(__file__) + os.sep
+
+
+class ConvergenceWarning(UserWarning):
+    """A fit stopped at max_iter while its likelihood was still rising."""
+
+
+class DegenerateFitWarning(UserWarning):
+    """A component collapsed, or a column is constant or collinear. The model is still usable."""
+
+
+def warn(message: str, category: type[Warning]) -> None:
+    """Warns at the user's line, however deep in the package the call is."""
+    level, frame = 1, sys._getframe()
+    while frame.f_back is not None and frame.f_code.co_filename.startswith(_PACKAGE):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, category, stacklevel=level)
+
+
+def listed(noun: str, items: Sequence[object]) -> str:
+    shown = ", ".join(repr(item) for item in items[:8]) + (", ..." if len(items) > 8 else "")
+    return f"{noun}{'s' if len(items) > 1 else ''} {shown}"
+
+
+def warn_of_redundant_columns(columns: Sequence[int], names: Sequence[str]) -> None:
+    if columns:
+        which = listed("column", [names[j] if names else j for j in columns])
+        warn(
+            f"{which} of X: constant, or collinear with earlier columns. The likelihood has no maximum there, so a "
+            "small variance stands in and inflates it. Drop such columns to compare likelihoods.",
+            DegenerateFitWarning,
+        )

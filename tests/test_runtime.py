@@ -1,0 +1,64 @@
+"""Threads, instruction sets, forks, signals and memory."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from helpers import ROOT, run_python
+
+import bellmix as bm
+
+DIGEST = """
+    import hashlib, pickle, bellmix as bm, numpy as np
+    parts = [bm.MultivariateT(3 * np.eye(9)[k], np.eye(9) + 0.3, 5) for k in range(3)]
+    X = bm.Mixture(parts, [0.5, 0.3, 0.2]).rvs(50_001, random_state=0)
+    fit = bm.fit_mixture(X, 3, family="t")
+    print(hashlib.sha256(pickle.dumps([X, fit.history, fit.model, fit.model.responsibilities(X)])).hexdigest())
+"""
+# The files that compare every kernel with an independent reference.
+KERNEL_TESTS = ["test_densities.py", "test_steps.py", "test_fitting.py"]
+
+
+def test_the_thread_count_changes_no_bit():
+    assert len({run_python(DIGEST, OMP_NUM_THREADS=threads) for threads in "127"}) == 1
+
+
+@pytest.mark.parametrize("level", [s for s in bm.build_info()["simd_available"] if s != bm.build_info()["simd"]])
+def test_each_other_instruction_set_passes(level):
+    assert run_python("import bellmix; print(bellmix.build_info()['simd'])", BELLMIX_SIMD=level) == level
+    command = [sys.executable, "-m", "pytest", "-qx", *(str(ROOT / "tests" / name) for name in KERNEL_TESTS)]
+    done = subprocess.run(command, env=os.environ | {"BELLMIX_SIMD": level}, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+
+
+def test_an_unknown_instruction_set_is_named():
+    with pytest.raises(AssertionError, match="BELLMIX_SIMD is 'mmx'"):
+        run_python("import bellmix; bellmix.build_info()", BELLMIX_SIMD="mmx")
+
+
+def test_a_forked_child_can_fit():
+    code = """
+        import multiprocessing, bellmix as bm
+        X = bm.StudentT(3).rvs(300_000, random_state=0)
+        def work(): return bm.StudentT.fit(X).df
+        first = work()
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            print(pool.apply_async(work).get(100) == first)
+    """
+    assert run_python(code, OMP_NUM_THREADS="2") == "True"
+
+
+@pytest.mark.parametrize("options", ["n_init=1, tol=0, max_iter=10**9", "n_init=10**6"])
+def test_another_thread_runs_during_a_fit_and_ctrl_c_stops_it(options):
+    code = f"""
+        import os, signal, threading, bellmix as bm
+        X = bm.Normal().rvs((100_000, 4), random_state=0)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+        try:
+            bm.fit_mixture(X, 8, {options})
+        except KeyboardInterrupt:
+            print("stopped", bm.fit_mixture(bm.datasets.old_faithful(), 2).converged)
+    """
+    assert run_python(code) == "stopped True"
