@@ -1,7 +1,9 @@
 cmake_minimum_required(VERSION 3.21)
-project(bellmix VERSION 0.1.0 LANGUAGES CXX)
+file(STRINGS pyproject.toml version_line REGEX "^version = ")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(bellmix VERSION ${version} LANGUAGES CXX)
 
-option(BELLMIX_PYTHON "Build the Python module" ${SKBUILD})
+option(BELLMIX_PYTHON "Build the Python module" OFF)
 option(BELLMIX_TESTS "Build the C++ tests" OFF)
 option(BELLMIX_OPENMP "Use OpenMP threads if the compiler has them" ON)
 
