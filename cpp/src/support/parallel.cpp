@@ -34,7 +34,7 @@ thread_local InterruptScope* interrupt_scope = nullptr;
 thread_local const std::atomic<bool>* team_failed = nullptr;
 
 // Unwinds a task whose team already holds an error.
-struct Abandoned {};
+struct Abandoned : std::exception {};
 
 int team_size(size_t count, double cycles) {
   if (count < 2 || cycles < 2 * kCyclesPerThread || team_failed != nullptr) return 1;

@@ -18,7 +18,8 @@ class FunctionRef<Result(Arguments...)> {
   template <class Callable>
     requires(!std::is_same_v<Callable, FunctionRef>)
   FunctionRef(const Callable& callable)  // NOLINT(google-explicit-constructor)
-      : target_(std::addressof(callable)), call_([](const void* target, Arguments... arguments) -> Result {
+      : target_(static_cast<const void*>(std::addressof(callable))),
+        call_([](const void* target, Arguments... arguments) -> Result {
           return (*static_cast<const Callable*>(target))(std::forward<Arguments>(arguments)...);
         }) {}
   Result operator()(Arguments... arguments) const { return call_(target_, std::forward<Arguments>(arguments)...); }
