@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from benchmarks.em.problem import START_DF, START_KAPPA, Array, Problem
-from benchmarks.em.timing import Fit, timed
+from benchmarks.em.timing import Fit
 from benchmarks.harness.spec import Measurement, NotInstalledError
+from benchmarks.harness.timing import timed
 
 _STATUS = Path("/proc/self/status")
 

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from benchmarks.em.problem import START_DF, START_KAPPA, Problem
-from benchmarks.em.timing import Fit, timed
+from benchmarks.em.timing import Fit
+from benchmarks.harness.timing import timed
 from benchmarks.harness.worker import THREADS
 
 

@@ -1,14 +1,11 @@
 """Times an iteration as the difference between two fits of different lengths from the same start."""
 
 import math
-import time
 from collections.abc import Callable
-from typing import TypeVar
 
 from benchmarks.em.problem import Problem
 from benchmarks.harness.spec import Measurement
-
-T = TypeVar("T")
+from benchmarks.harness.timing import timed
 
 # Takes a number of steps. Returns the seconds they took, and a function for the mean log-likelihood of the result,
 # which is deferred because it costs about as much as a step.
@@ -19,13 +16,6 @@ _MAX_STEPS = 2_000
 _REPEATS = 3
 _MIN_SECONDS = 1.0
 _MAX_SECONDS = 4.0
-
-
-def timed(call: Callable[[], T]) -> tuple[float, T]:
-    """Returns the seconds that a call took, and its result."""
-    start = time.perf_counter()
-    result = call()
-    return time.perf_counter() - start, result
 
 
 def time_iteration(prepare: Callable[[Problem], Fit], problem: Problem, max_steps: int = _MAX_STEPS) -> Measurement:

@@ -49,6 +49,7 @@ class Result:
             elif outcome is not None:
                 checks.append((contender, outcome.check))
         for (first, a), (second, b) in itertools.combinations(checks, 2):
-            if abs(a - b) > first.tolerance + second.tolerance:
+            miss = (b - a) * (first is self.row.ours) if self.row.higher_is_right else abs(a - b)
+            if miss > first.tolerance + second.tolerance:
                 errors.append(f"{first.name} computed {a!r}, but {second.name} computed {b!r}")
         return errors

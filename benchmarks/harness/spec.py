@@ -46,6 +46,7 @@ class Row:
         target: The least ratio of the fastest peer's cost to ours or, without peers, a limit in the table's unit.
         ours: The contender that the target applies to.
         peers: What it is compared with, which may be another of our own paths.
+        higher_is_right: The check values are likelihoods, and ours need only be no lower than the others.
     """
 
     name: str
@@ -53,6 +54,7 @@ class Row:
     target: float
     ours: Contender
     peers: tuple[Contender, ...] = ()
+    higher_is_right: bool = False
 
     @property
     def contenders(self) -> tuple[Contender, ...]:

@@ -31,8 +31,20 @@ FitOptions options_from(const py::dict& given) {
   return options;
 }
 
+Candidates candidates_from(const py::dict& grid) {
+  Candidates candidates{grid["n_components"].cast<std::vector<std::size_t>>(),
+                        grid["families"].cast<std::vector<std::string>>(),
+                        {},
+                        Criterion{grid["criterion"].cast<std::uint8_t>()}};
+  for (const py::handle name : grid["covariance_types"]) {
+    candidates.covariance_types.push_back(covariance_type_named(name.cast<std::string>()));
+  }
+  return candidates;
+}
+
 py::dict record_of(const MixtureFit& fit) {
-  return py::dict("model"_a = Distribution(fit.model), "log_likelihood"_a = fit.log_likelihood,
+  return py::dict("model"_a = Distribution(fit.model), "family"_a = fit.family,
+                  "covariance_type"_a = to_string(fit.covariance_type), "log_likelihood"_a = fit.log_likelihood,
                   "n_parameters"_a = fit.n_parameters, "n_samples"_a = fit.n_samples, "bic"_a = fit.bic,
                   "aic"_a = fit.aic, "icl"_a = fit.icl, "converged"_a = fit.converged,
                   "history"_a = py::array_t<double>(std::vector{fit.history.size()}, fit.history.data()),
@@ -46,6 +58,15 @@ void bind_fitting(py::module_& module) {
     const DataView x = view_of(array);
     const FitOptions options = options_from(given);
     return record_of(released([&] { return fit_mixture(x, n_components, options); }));
+  });
+  module.def("select_mixture", [](const py::array& array, const py::dict& grid, const py::dict& given) {
+    const DataView x = view_of(array);
+    const FitOptions options = options_from(given);
+    const Candidates candidates = candidates_from(grid);
+    const Selection selection = released([&] { return select_mixture(x, candidates, options); });
+    py::list records;
+    for (const MixtureFit& fit : selection.fits) records.append(record_of(fit));
+    return py::make_tuple(records, selection.best);
   });
   module.def("fit_distribution", [](const std::string& kind, const py::array& array, const py::dict& given,
                                     const std::vector<std::string>& columns) {

@@ -5,9 +5,9 @@ from ._circular import VonMises
 from ._core import build_info
 from ._distribution import Distribution
 from ._elliptical import MultivariateNormal, MultivariateT, Normal, StudentT
-from ._fitting import fit_mixture
+from ._fitting import fit_mixture, select_mixture
 from ._mixture import Mixture
-from ._results import MixtureFit, Progress
+from ._results import MixtureFit, Progress, Selection
 from ._warnings import ConvergenceWarning, DegenerateFitWarning
 
 __all__ = [
@@ -20,10 +20,12 @@ __all__ = [
     "MultivariateT",
     "Normal",
     "Progress",
+    "Selection",
     "StudentT",
     "VonMises",
     "build_info",
     "datasets",
     "fit_mixture",
+    "select_mixture",
     "special",
 ]

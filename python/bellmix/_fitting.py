@@ -1,17 +1,36 @@
-"""Fitting mixtures."""
+"""Fitting and selecting mixtures."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from numpy.typing import ArrayLike
 
 from . import _arguments, _core
 from ._arguments import RandomState
-from ._data import read_as, read_rows
 from ._distribution import wrap_as
 from ._mixture import Mixture
-from ._results import MixtureFit, Progress
+from ._request import request
+from ._results import MixtureFit, Progress, Selection
 from ._warnings import ConvergenceWarning, DegenerateFitWarning, listed, warn, warn_of_redundant_columns
+
+_CRITERIA = ["bic", "aic", "icl"]  # in the core's order
+
+
+def _fit_of(record: dict[str, Any]) -> MixtureFit:
+    return MixtureFit(**record | {"model": wrap_as(Mixture, record["model"])})
+
+
+def _warn_of_trouble(fit: MixtureFit, tol: float) -> None:
+    warn_of_redundant_columns(fit.redundant_columns, fit.model.columns or [])
+    if fit.collapsed:
+        warn(
+            f"{listed('component', fit.collapsed)} collapsed onto tied values or a few rows, and no sound fit was "
+            "found, so the likelihood is inflated. Try fewer components, a tied covariance_type, or family='t' for "
+            "outliers.",
+            DegenerateFitWarning,
+        )
+    if not fit.converged and tol > 0:
+        warn(f"the fit did not converge in {fit.n_iter} iterations: raise max_iter", ConvergenceWarning)
 
 
 def fit_mixture(
@@ -32,42 +51,61 @@ def fit_mixture(
     random_state: RandomState = 0,
     progress: Callable[[Progress], object] | None = None,
 ) -> MixtureFit:
-    """Fits a mixture by maximum likelihood, and returns the best sound local maximum found."""
+    """Fits a mixture by maximum likelihood, and returns the best sound local maximum found.
 
-    def optional(check: Callable[[Any, str], Any], value: Any, name: str) -> Any:
-        return None if value is None else check(value, name)
-
-    if init is not None and not isinstance(init, Mixture):
-        raise TypeError(f"init must be a Mixture, but is a {type(init).__name__}")
-    if init is not None and init.columns:
-        X = read_as(X, init.columns, init._core.is_multivariate())
-    rows, names = read_rows(X)
-    if isinstance(df, str) and df != "tied":
-        raise ValueError(f"df must be None, 'tied' or a number, but is {df!r}")
-    options = {
-        "family": _arguments.text(family, "family"),
-        "covariance_type": _arguments.text(covariance_type, "covariance_type"),
-        "df": None if df == "tied" else optional(_arguments.number, df, "df"),
-        "tied_df": df == "tied",
-        "period": optional(_arguments.number, period, "period"),
-        "low": optional(_arguments.number, low, "low"),
-        "columns": names or list((init and init.columns) or []),
-        "init": init and init._core,
-        "n_init": optional(_arguments.count, n_init, "n_init"),
-        "seed": _arguments.seed(random_state),
-        "tol": _arguments.number(tol, "tol"),
-        "max_iter": optional(_arguments.count, max_iter, "max_iter"),
-        "accelerate": _arguments.flag(accelerate, "accelerate"),
-        "reg_covar": optional(_arguments.number, reg_covar, "reg_covar"),
-        "progress": progress and (lambda *record: progress(Progress(*record))),
-    }
-    record = _core.fit_mixture(rows, _arguments.count(n_components, "n_components"), options)
-    warn_of_redundant_columns(record.pop("redundant_columns"), names)
-    record["model"] = wrap_as(Mixture, record["model"])
-    has_form = rows.ndim == 2 and family in ("gaussian", "t")
-    fit = MixtureFit(**record, family=family, covariance_type=covariance_type if has_form else None)
-    if fit.collapsed:
-        warn(f"{listed('component', fit.collapsed)} collapsed", DegenerateFitWarning)
-    if not fit.converged and tol > 0:
-        warn(f"the fit did not converge in {fit.n_iter} iterations: raise max_iter", ConvergenceWarning)
+    Args:
+        X: Shape (n,) for a univariate model, or (n, d). Any real array-like or frame.
+        n_components: The number of components.
+        family: "gaussian", "t" or "von_mises".
+        covariance_type: "full", "diag", "spherical", "tied", "tied_diag" or "tied_spherical".
+        df: None estimates one for each component, "tied" estimates one for all, and a number holds it.
+        period: The length of a turn, for angles: 360 for degrees. None means radians.
+        low: Where the turn starts.
+        init: A mixture to start from. Its order and turn are kept.
+        n_init: The number of starts. None lets the library choose.
+        tol: Stop once the estimated remaining gain in mean log-likelihood is below this. 0 runs `max_iter` iterations.
+        max_iter: The most iterations of any one run. None allows 10,000.
+        accelerate: False takes plain EM steps.
+        reg_covar: Added to each variance, in the data's units, with plain steps. None needs no such help.
+        random_state: Seeds the starts.
+        progress: Called with a `Progress` record after each iteration of the final run.
+    """
+    rows, options = request(X, locals())
+    fit = _fit_of(_core.fit_mixture(rows, _arguments.count(n_components, "n_components"), options))
+    _warn_of_trouble(fit, tol)
     return fit
+
+
+def _several(value: Any, check: Callable[[Any, str], Any], name: str) -> list[Any]:
+    values = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    if not values:
+        raise ValueError(f"{name} must not be empty")
+    return list(dict.fromkeys(check(each, name) for each in values))
+
+
+def select_mixture(
+    X: ArrayLike, n_components: Iterable[int] = range(1, 10), *, criterion: str = "bic", **options: Any
+) -> Selection:
+    """Fits each count, and each `family` and `covariance_type` where those are lists, and picks the best.
+
+    `criterion` is "bic", "aic" or "icl". Other options are those of `fit_mixture`. A collapsed fit never beats a sound
+    one, and only the best fit warns.
+    """
+    defaults = fit_mixture.__kwdefaults__ or {}
+    if unknown := options.keys() - defaults.keys():
+        raise TypeError(f"select_mixture() got an unexpected keyword argument {min(unknown)!r}")
+    if criterion not in _CRITERIA:
+        raise ValueError(f"criterion must be one of {_CRITERIA}, but is {criterion!r}")
+    options = defaults | options
+    grid: dict[str, Any] = {
+        "n_components": _several(n_components, _arguments.count, "n_components"),
+        "families": _several(options["family"], _arguments.text, "family"),
+        "covariance_types": _several(options["covariance_type"], _arguments.text, "covariance_type"),
+        "criterion": _CRITERIA.index(criterion),
+    }
+    first = {"family": grid["families"][0], "covariance_type": grid["covariance_types"][0]}
+    rows, checked = request(X, options | first)
+    records, best = _core.select_mixture(rows, grid, checked)
+    fits = [_fit_of(record) for record in records]
+    _warn_of_trouble(fits[best], checked["tol"])
+    return Selection(fits[best], fits, criterion)

@@ -57,7 +57,9 @@ class MixtureFit:
     collapsed: list[int]
     """Components that shrank onto tied points, or onto a few rows that lie close or flat by chance."""
     family: str
-    covariance_type: str | None
+    covariance_type: str
+    redundant_columns: list[int]
+    """Columns that are constant, or follow from earlier ones."""
 
     @property
     def n_iter(self) -> int:
@@ -75,7 +77,7 @@ class MixtureFit:
         turn = self.model._core.turn()
         notes = [
             f"{len(components)} component{'s' * (len(components) > 1)}",
-            *([f"{self.covariance_type} covariance"] if self.covariance_type else []),
+            *([f"{self.covariance_type} covariance"] if self.family in ("gaussian", "t") else []),
             *([f"period {turn[0]:g}"] if turn else []),
             f"{self.n_samples:.10g} rows",
             *([f"{_MOST_COLUMNS_SHOWN} of {width} columns shown"] if width > _MOST_COLUMNS_SHOWN else []),
@@ -89,3 +91,33 @@ class MixtureFit:
                 f"{self.n_parameters} parameters, {outcome} after {self.n_iter} iteration{'s' * (self.n_iter != 1)}",
             ]
         )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Selection:
+    """The fits that `select_mixture` compared. It prints as a table, the best first."""
+
+    best: MixtureFit
+    fits: list[MixtureFit]
+    """By family, then covariance type, then rising count."""
+    criterion: str
+
+    def __repr__(self) -> str:
+        def score(fit: MixtureFit) -> float:
+            return float(getattr(fit, self.criterion))
+
+        def row(fit: MixtureFit) -> list[str]:
+            note = "collapsed" if fit.collapsed else "not converged" * (not fit.converged)
+            numbers = fit.log_likelihood, score(fit), score(fit) - score(self.best)
+            return [
+                fit.family,
+                fit.covariance_type if fit.family in ("gaussian", "t") else "",
+                str(len(fit.model.weights)),
+                str(fit.n_parameters),
+                *(f"{number:.2f}" for number in numbers),
+                " ".join(filter(None, ["best" * (fit is self.best), note])),
+            ]
+
+        header = ["family", "covariance", "components", "parameters", "log-likelihood", self.criterion.upper()]
+        ranked = sorted(self.fits, key=lambda fit: (bool(fit.collapsed), score(fit)))
+        return format_table([*header, "over best", ""], [row(fit) for fit in ranked])

@@ -6,6 +6,8 @@
 #include "bellmix/distribution.hpp"
 #include "bellmix/families.hpp"
 #include "bellmix/fit.hpp"
+#include "bellmix/limits.hpp"
 #include "bellmix/mixture.hpp"
 #include "bellmix/runtime.hpp"
+#include "bellmix/select.hpp"
 #include "bellmix/special.hpp"

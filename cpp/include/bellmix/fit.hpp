@@ -57,7 +57,9 @@ struct FitOptions {
 
 /// A fitted mixture. A fit that did not converge is a result, not an error.
 struct MixtureFit {
-  Mixture model;              ///< Components come in order of falling weight, unless `init` set one.
+  Mixture model;  ///< Components come in order of falling weight, unless `init` set one.
+  std::string family;
+  CovarianceType covariance_type = CovarianceType::full;
   double log_likelihood = 0;  ///< The total, of `model`.
   std::size_t n_parameters = 0;
   double n_samples = 0;

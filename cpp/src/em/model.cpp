@@ -28,6 +28,10 @@ void Model::add(std::unique_ptr<Family> family, size_t first) {
   joint_.add(std::move(family), first);
 }
 
+void Model::hold_components() {
+  for (const Term& term : terms()) term.part->hold_all();
+}
+
 std::vector<double> Model::weights() const {
   std::vector<double> weights = joint_.log_weights();
   for (double& weight : weights) weight = weight > kLeastLogWeight ? std::exp(weight) : 0;
@@ -38,6 +42,16 @@ size_t Model::free_parameters() const {
   size_t count = std::max<size_t>(std::count(weight_held_.begin(), weight_held_.end(), false), 1) - 1;
   for (const Term& term : terms()) count += term.part->free_parameters();
   return count;
+}
+
+void Model::copy_component(size_t k, const Model& other, size_t from) {
+  log_weights()[k] = other.joint_.log_weights()[from];
+  for (size_t t = 0; t < terms().size() && terms()[t].first == 0; ++t) {
+    Family& family = *terms()[t].part;
+    const std::span<const double> own =
+        other.terms()[t].part->coordinates().subspan(from * family.stride(), family.stride());
+    std::ranges::copy(own, family.coordinates().subspan(k * family.stride()).begin());
+  }
 }
 
 void Model::read(double* coordinates) const {
@@ -83,6 +97,13 @@ bool Model::prepare() {
 void Model::accumulate(const Block& block, double* scratch, const double* responsibilities, double* family_sums) const {
   for (const Term& term : terms()) {
     term.part->accumulate(block, scratch + term.scratch, responsibilities + term.first * kBlockRows, family_sums);
+    family_sums += term.part->components() * term.part->sums_size();
+  }
+}
+
+void Model::finish_sums(double* family_sums) const {
+  for (const Term& term : terms()) {
+    term.part->finish_sums(family_sums);
     family_sums += term.part->components() * term.part->sums_size();
   }
 }

@@ -48,6 +48,8 @@ class Model {
   // The family's components are those from `first` on.
   void add(std::unique_ptr<Family> family, size_t first);
   void hold_weight(size_t k) { weight_held_[k] = true; }
+  // Holds every parameter but the weights.
+  void hold_components();
   bool is_weight_held(size_t k) const { return weight_held_[k]; }
 
   size_t components() const { return joint_.components(); }
@@ -57,6 +59,9 @@ class Model {
   std::vector<double> weights() const;
   size_t free_parameters() const;
 
+  // Gives component k the weight and coordinates of a component of a model on the same groups. Prepare afterwards.
+  void copy_component(size_t k, const Model& other, size_t from);
+
   size_t coordinate_count() const { return coordinate_count_; }
   void read(double* coordinates) const;
   // Sets the coordinates and prepares. If that returns false, the model must be written again before use.
@@ -65,6 +70,7 @@ class Model {
 
   size_t family_sums_size() const { return family_sums_size_; }
   void accumulate(const Block& block, double* scratch, const double* responsibilities, double* family_sums) const;
+  void finish_sums(double* family_sums) const;
   void maximise(const Statistics& statistics, Step step, double* next) const;
   void gradient(const Statistics& statistics, double* out) const;
 

@@ -85,6 +85,7 @@ void gather_statistics(const Model& model, const Rows& rows, const PassOptions& 
       pass.add_block(first, std::min(kBlockRows, end - first));
     }
   });
+  model.finish_sums(statistics.values().data() + Statistics::kHeader + 2 * model.components());
 }
 
 }  // namespace bellmix

@@ -23,7 +23,10 @@ double dot(const std::vector<double>& a, const std::vector<double>& b) {
 }
 
 bool QuasiNewton::learn(const Point& from, const Point& to) {
+  // A huge model keeps fewer pairs, within about 400 MB.
+  const size_t capacity = std::clamp<size_t>((size_t{1} << 24) / from.at.size(), 1, kMemory);
   Pair& pair = recent(kMemory);
+  if (pair.move.empty()) std::swap(pair, recent(capacity));
   subtract(to.at, from.at, pair.move);
   subtract(from.gradient, to.gradient, pair.gradient_drop);
   subtract(from.em_step, to.em_step, pair.em_step_drop);
@@ -32,7 +35,7 @@ bool QuasiNewton::learn(const Point& from, const Point& to) {
   if (!(pair.curvature > 0 && em_curvature > 0)) return false;
   pair.slowness = pair.curvature / em_curvature;
   newest_ = (newest_ + 1) % (kMemory + 1);
-  count_ = std::min(count_ + 1, kMemory);
+  count_ = std::min(count_ + 1, capacity);
   return true;
 }
 

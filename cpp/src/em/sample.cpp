@@ -145,6 +145,24 @@ Sample::Sample(const Offer& offer, size_t size, size_t width) : width_(width) {
   if (std::ranges::any_of(copies_, [](double copies) { return copies != 1; })) scale_to_copies(copies_);
 }
 
+Sample Sample::subset(const std::vector<size_t>& rows, const std::vector<double>& shares) const {
+  Sample part(width_);
+  const size_t n = rows.size();
+  part.cells_.resize(n * width_);
+  part.weights_ = part.copies_ = shares;
+  for (size_t j = 0; j < width_; ++j) {
+    const double* from = column(j);
+    for (size_t i = 0; i < n; ++i) part.cells_[j * n + i] = from[rows[i]];
+  }
+  for (size_t i = 0; i < n; ++i) {
+    part.weights_[i] *= weights_[rows[i]];
+    part.copies_[i] *= copies_[rows[i]];
+  }
+  return part;
+}
+
+double Sample::total_copies() const { return std::reduce(copies_.begin(), copies_.end()); }
+
 DataView Sample::values() const {
   return {cells_.data(), size(), width_, sizeof(double), static_cast<std::ptrdiff_t>(size() * sizeof(double))};
 }

@@ -40,6 +40,9 @@ class Sample {
  public:
   Sample(const Offer& offer, size_t size, size_t width);
 
+  // Some of the rows, each with a share of its weight.
+  Sample subset(const std::vector<size_t>& rows, const std::vector<double>& shares) const;
+
   size_t size() const { return copies_.size(); }
   size_t width() const { return width_; }
   const double* column(size_t j) const { return cells_.data() + j * size(); }
@@ -49,8 +52,10 @@ class Sample {
   Rows rows() const;
   // The rows, each as its own number of copies, for questions of chance.
   Rows rows_as_drawn() const;
+  double total_copies() const;
 
  private:
+  explicit Sample(size_t width) : width_(width) {}
   Rows rows_with(const std::vector<double>& weights) const;
 
   size_t width_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "bellmix/limits.hpp"
 #include "kernels/kernels.hpp"
 #include "support/errors.hpp"
 
@@ -62,6 +63,8 @@ const std::vector<double>& finite_vector(const Parameter& parameter) {
   if (parameter.shape.size() > 1 || parameter.values.empty()) {
     fail(parameter.name, " must be a vector with at least one entry");
   }
+  if (parameter.values.size() > kMaxColumns)
+    fail(parameter.name, " has ", parameter.values.size(), " entries, and the limit is ", kMaxColumns);
   for (size_t i = 0; i < parameter.values.size(); ++i) {
     if (!std::isfinite(parameter.values[i])) {
       fail(parameter.name, " must be finite, but entry ", i, " is ", parameter.values[i]);

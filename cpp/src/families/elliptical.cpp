@@ -96,16 +96,39 @@ bool Elliptical::prepare() {
   parallel_for(tied_ ? 1 : components(), factorisation_cycles(), [&](size_t k) {
     if (!prepare_factor(k)) valid = false;
   });
+  double free_eta = kNaN;
   for (size_t k = 0; k < components(); ++k) {
     if (tied_ && k > 0) {
       std::copy_n(factor(0), factor_size_, at(k) + width());
       log_peaks_[k] = log_peaks_[0];
     }
     if (!student_) continue;
-    if (!is_held(k, kDf)) at(k)[stride() - 1] = eta(k) < 1e-12 ? 0 : std::min(eta(k), kLargestEta);
+    if (!is_held(k, kDf)) {
+      if (!group().tied_df || std::isnan(free_eta)) free_eta = eta(k) < 1e-12 ? 0 : std::min(eta(k), kLargestEta);
+      at(k)[stride() - 1] = free_eta;
+    }
     tail_constants_[k] = k > 0 && eta(k) == eta(k - 1) ? tail_constants_[k - 1] : student_constant(eta(k), width());
   }
+  if (valid && can_share()) prepare_sharing();
   return valid;
+}
+
+// Moments about the shared centre cancel by the squared distance to it, so distant components do not share.
+void Elliptical::prepare_sharing() {
+  constexpr double kFarthest = 40;
+  const size_t d = width();
+  ones_.assign(d, 1.0);
+  shared_centre_.assign(d, 0.0);
+  whitened_locs_.resize(components() * d);
+  for (size_t k = 0; k < components(); ++k)
+    kernels().add_multiple(1 / real(components()), loc(k), d, shared_centre_.data());
+  sharing_ = true;
+  for (size_t k = 0; k < components(); ++k) {
+    double* whitened = &whitened_locs_[k * d];
+    for (size_t j = 0; j < d; ++j) whitened[j] = loc(k)[j] - shared_centre_[j];
+    for (size_t i = d; i-- > 0;) whitened[i] = kernels().dot(whitener(0) + triangle(i), whitened, i + 1);
+    sharing_ = sharing_ && kernels().dot(whitened, whitened, d) < square(kFarthest);
+  }
 }
 
 std::string_view Elliptical::kind() const {
@@ -217,7 +240,7 @@ Symptoms Elliptical::symptoms(size_t k, const double* weights) const {
     const double added = group().reg_covar * square(inverse_units_[j]);
     const double floor =
         std::max(spherical_ ? floors_[j] : column.floor * inverse_units_[j], 4 * kEpsilon * std::abs(loc(k)[j]));
-    found.on_ties = found.on_ties || pivot_squared - added <= 4 * std::max(square(floor), kRelativeFloor * variance);
+    found.on_ties = found.on_ties || pivot_squared - added <= 4 * std::max(square(floor), kSingularShare * variance);
     const bool on_step =
         variance < square(std::min(kRoundingDeviation * column.step, column.spread / 2) * inverse_units_[j]);
     on_any_step = on_any_step || on_step;
@@ -235,7 +258,7 @@ void Elliptical::add_redundant_columns(std::vector<size_t>& columns) const {
     const ColumnProfile& column = group().profiles[j];
     bool floored = column.collinear;
     for (size_t k = 0; floored && k < components(); ++k) {
-      const double floor = std::max(square(column.floor * inverse_units_[j]), kRelativeFloor * column_variance(k, j));
+      const double floor = std::max(square(column.floor * inverse_units_[j]), kSingularShare * column_variance(k, j));
       floored = group().reg_covar > 0 || is_held(k, kScale) || square(factor(k)[diagonal_index(j)]) < 4 * floor;
     }
     if (column.constant || floored) columns.push_back(group().columns[j]);

@@ -9,7 +9,8 @@ namespace bellmix {
 // elliptical_step.cpp its M-step, and elliptical.cpp the rest.
 //
 // Coordinates: loc, then the Cholesky factor (packed, or its diagonal), then eta = 1 / df for t, all in column units.
-// Sums: those of Kernels::full_moments or diagonal_moments, then the TailDerivative sums for t.
+// Sums: those of Kernels::full_moments or diagonal_moments; for a tied matrix, room for first moments about the shared
+// centre; then the TailDerivative sums for t. Only the total of a tied matrix's second moments has a meaning.
 class Elliptical final : public Family {
  public:
   Elliptical(const Group& group, size_t components, bool student);
@@ -28,7 +29,10 @@ class Elliptical final : public Family {
   size_t scratch_size() const override;
   double cycles_per_row() const override;
   void add_log_densities(Block& block, double* scratch, double* joint) const override;
-  size_t sums_size() const override { return 1 + width() + factor_size_ + (student_ ? size_t{kTailDerivatives} : 0); }
+  size_t sums_size() const override {
+    return (1 + width()) * (can_share() ? 2 : 1) + factor_size_ + (student_ ? size_t{kTailDerivatives} : 0);
+  }
+  void finish_sums(double* sums) const override;
   void accumulate(const Block& block, double* scratch, const double* responsibilities, double* sums) const override;
 
   void maximise(FamilySums statistics, Step step, double* next) const override;
@@ -38,7 +42,9 @@ class Elliptical final : public Family {
   enum ParameterIndex : std::uint8_t { kLoc, kScale, kDf };
   static constexpr double kLargestEta = 10;
   // A column's variance given the earlier ones is rounding noise below about 1e-16 of its own.
-  static constexpr double kRelativeFloor = 1e-12;
+  static constexpr double kRelativeFloor = 1e-13;
+  // Below this share, that variance may be the floor, magnified by the regression.
+  static constexpr double kSingularShare = 2.5e-11;
 
   struct Workspace;
   struct EtaQuadratic;
@@ -50,8 +56,13 @@ class Elliptical final : public Family {
   size_t diagonal_index(size_t j) const { return diagonal_ ? j : triangle(j) + j; }
   double column_variance(size_t k, size_t j) const;
   double factorisation_cycles() const {
-    return real(components() * factor_size_) * (diagonal_ ? 4 : 4 + real(width()) / 8);
+    return real((tied_ ? 1 : components()) * factor_size_) * (diagonal_ ? 4 : 4 + real(width()) / 8);
   }
+
+  // Components with one matrix can whiten a block once, and take its second moments once, about a shared centre.
+  bool can_share() const { return tied_ && !diagonal_ && components() > 1 && width() > 2; }
+  void prepare_sharing();
+  void accumulate_shared(const Workspace& work, size_t rows, const double* weights, double* sums) const;
 
   bool prepare_factor(size_t k);
   Parameter scale_parameter(size_t k) const;
@@ -81,6 +92,10 @@ class Elliptical final : public Family {
   std::vector<double> whiteners_;  // inverses of the factors
   std::vector<double> log_peaks_;  // of the Gaussian with each factor
   std::vector<TailConstant> tail_constants_;
+  bool sharing_ = false;
+  std::vector<double> shared_centre_;
+  std::vector<double> whitened_locs_;  // about the shared centre
+  std::vector<double> ones_;
 };
 
 }  // namespace bellmix

@@ -6,37 +6,43 @@
 
 #include "families/elliptical.hpp"
 #include "support/errors.hpp"
+#include "support/scratch.hpp"
 
 namespace bellmix {
 
 struct Elliptical::Workspace {
   double* x;
   double* staging;
-  double* dimensions;  // this and the rest are for t alone
-  double* weights;
-  double* distances;  // one column for each component, as are the log terms
+  double* whitened;    // if sharing
+  double* dimensions;  // observed in each row
+  double* distances;   // for t: one column for each component, as are the log terms
   double* log_terms;
 
   Workspace(const Elliptical& family, double* scratch)
       : x(scratch),
         staging(x + family.width() * kBlockRows),
-        dimensions(staging + (family.diagonal_ ? 0 : family.width() + 1) * kBlockRows),
-        weights(dimensions + kBlockRows),
-        distances(weights + kBlockRows),
+        whitened(staging + (family.diagonal_ ? 0 : family.width() + 1) * kBlockRows),
+        dimensions(whitened + (family.can_share() ? family.width() + 1 : 0) * kBlockRows),
+        distances(dimensions + kBlockRows),
         log_terms(distances + (family.student_ ? family.components() : 0) * kBlockRows) {}
 };
 
 size_t Elliptical::scratch_size() const {
-  return (width() + (diagonal_ ? 0 : width() + 1) + 2 + (student_ ? 2 * components() : 0)) * kBlockRows;
+  const size_t copies = (diagonal_ ? 1 : 2) + (can_share() ? 1 : 0);
+  return (copies * (width() + 1) + (student_ ? 2 * components() : 0)) * kBlockRows;
 }
 
 double Elliptical::cycles_per_row() const {
-  return real(width()) + real(components()) * (real(width() + factor_size_) / 7 + (student_ ? 5 : 0));
+  const double matrices = real((can_share() ? 1 : components()) * factor_size_);
+  return real(width()) + matrices / 7 + real(components()) * (real(width()) / 7 + (student_ ? 5 : 0));
 }
 
 void Elliptical::distances(size_t k, const Workspace& work, size_t rows, DistanceSink sink) const {
-  if (diagonal_) return kernels().diagonal_distances(work.x, width(), rows, loc(k), whitener(k), sink);
-  kernels().full_distances(work.x, width(), rows, loc(k), whitener(k), sink, work.staging);
+  const Kernels& kernel = kernels();
+  if (sharing_)
+    return kernel.diagonal_distances(work.whitened, width(), rows, &whitened_locs_[k * width()], ones_.data(), sink);
+  if (diagonal_) return kernel.diagonal_distances(work.x, width(), rows, loc(k), whitener(k), sink);
+  kernel.full_distances(work.x, width(), rows, loc(k), whitener(k), sink, work.staging);
 }
 
 // The log of a squared distance that overflows.
@@ -69,6 +75,10 @@ void Elliptical::add_student_densities(size_t k, const Block& block, const Works
 void Elliptical::add_log_densities(Block& block, double* scratch, double* joint) const {
   const Workspace work(*this, scratch);
   if (block.load(group().columns, inverse_units_.data(), work.x) && width() > 1) fail("X has missing values");
+  if (sharing_) {
+    kernels().transform(work.x, width(), block.padded(), shared_centre_.data(), whitener(0), work.whitened,
+                        work.staging);
+  }
   if (student_) std::fill_n(work.dimensions, block.padded(), real(width()));
   for (size_t k = 0; k < components(); ++k) {
     double* column = joint + k * kBlockRows;
@@ -80,23 +90,66 @@ void Elliptical::add_log_densities(Block& block, double* scratch, double* joint)
   }
 }
 
+void Elliptical::accumulate_shared(const Workspace& work, size_t rows, const double* weights, double* sums) const {
+  const size_t d = width();
+  const Kernels& kernel = kernels();
+  double* centred = work.whitened;  // after a column of ones
+  kernel.fill_columns(ones_.data(), 1, rows, centred);
+  for (size_t j = 0; j < d; ++j) {
+    std::copy_n(work.x + j * kBlockRows, rows, centred + (j + 1) * kBlockRows);
+    kernel.add_multiple(-shared_centre_[j], centred, rows, centred + (j + 1) * kBlockRows);
+  }
+  kernel.cross_products(weights, components(), centred, d + 1, rows, sums + 1 + d + factor_size_, sums_size());
+  double* row_totals = centred;
+  std::copy_n(weights, rows, row_totals);
+  for (size_t k = 1; k < components(); ++k) kernel.add_multiple(1, weights + k * kBlockRows, rows, row_totals);
+  // Only the second moments are wanted from this.
+  const Scratch first_moments(d + 1);
+  std::copy_n(sums, d + 1, first_moments.data());
+  kernel.full_moments(work.x, d, rows, shared_centre_.data(), row_totals, sums, work.staging);
+  std::copy_n(first_moments.data(), d + 1, sums);
+}
+
+// Moves the shared moments to the components' own locations.
+void Elliptical::finish_sums(double* sums) const {
+  if (!sharing_) return;
+  const size_t d = width();
+  double* scatter = sums + 1 + d;
+  std::vector<double> offset(d);
+  for (size_t k = 0; k < components(); ++k) {
+    double* own = sums + k * sums_size();
+    const double* shared = own + 1 + d + factor_size_;
+    kernels().add_multiple(1, shared, d + 1, own);
+    for (size_t i = 0; i < d; ++i) {
+      offset[i] = loc(k)[i] - shared_centre_[i];
+      own[1 + i] -= shared[0] * offset[i];
+      kernels().add_multiple(shared[0] * offset[i] - shared[1 + i], offset.data(), i + 1, scatter + triangle(i));
+      kernels().add_multiple(-offset[i], shared + 1, i + 1, scatter + triangle(i));
+    }
+  }
+}
+
 void Elliptical::accumulate(const Block& block, double* scratch, const double* responsibilities, double* sums) const {
   const Workspace work(*this, scratch);
   const Kernels& kernel = kernels();
-  for (size_t k = 0; k < components(); ++k, sums += sums_size()) {
-    const double* weights = responsibilities + k * kBlockRows;
+  const size_t rows = block.padded();
+  // The weights of t replace its distances.
+  const double* weights = student_ ? work.distances : responsibilities;
+  for (size_t k = 0; k < components(); ++k) {
+    double* own = sums + k * sums_size();
+    const size_t column = k * kBlockRows;
     if (student_) {
-      double* derivatives = is_held(k, kDf) ? nullptr : sums + sums_size() - kTailDerivatives;
-      kernel.student_weights(work.distances + k * kBlockRows, work.log_terms + k * kBlockRows, work.dimensions, weights,
-                             block.padded(), eta(k), work.weights, derivatives);
-      weights = work.weights;
+      kernel.student_weights(work.distances + column, work.log_terms + column, work.dimensions,
+                             responsibilities + column, rows, eta(k), work.distances + column,
+                             is_held(k, kDf) ? nullptr : own + sums_size() - kTailDerivatives);
     }
     if (diagonal_) {
-      kernel.diagonal_moments(work.x, width(), block.padded(), loc(k), weights, sums);
-    } else {
-      kernel.full_moments(work.x, width(), block.padded(), loc(k), weights, sums, work.staging);
+      kernel.diagonal_moments(work.x, width(), rows, loc(k), weights + column, own);
+    } else if (!sharing_) {
+      kernel.full_moments(work.x, width(), rows, loc(k), weights + column, own, work.staging);
     }
   }
+  if (sharing_) accumulate_shared(work, rows, weights, sums);
 }
 
 }  // namespace bellmix

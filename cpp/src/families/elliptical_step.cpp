@@ -153,9 +153,20 @@ void Elliptical::gradient(FamilySums statistics, double* out) const {
       for (size_t j = 0; j <= i; ++j) whitened += row[j] * first[j];
       for (size_t j = 0; j <= i; ++j) by[j] += row[j] * whitened;
     }
+    if (tied_) return void(std::fill_n(by + d, factor_size_, 0.0));
     const Scratch scratch(d * (d + 2));
     kernels().factor_gradient(inverse, second, total, d, by + d, scratch.data());
   });
+  if (!tied_ || diagonal_) return;
+  // The copies of a tied factor move together, so the first can carry the whole gradient.
+  const Scratch scratch(factor_size_ + d * (d + 2));
+  std::fill_n(scratch.data(), factor_size_, 0.0);
+  double total = 0;
+  for (size_t k = 0; k < components(); ++k) {
+    kernels().add_multiple(1, statistics.sums + k * sums_size() + 1 + d, factor_size_, scratch.data());
+    total += statistics.totals[k];
+  }
+  kernels().factor_gradient(whitener(0), scratch.data(), total, d, out + d, &scratch[factor_size_]);
 }
 
 }  // namespace bellmix

@@ -93,6 +93,7 @@ class Family : public Densities {
   virtual void assign(size_t k, const Parameter& parameter) = 0;
   // `parameter` is an index into parameter_names().
   void hold(size_t k, size_t parameter) { held_[k] |= 1U << parameter; }
+  void hold_all() { held_.assign(components(), ~0U); }
   bool is_held(size_t k, size_t parameter) const { return (held_[k] >> parameter & 1U) != 0; }
   bool holds_any(size_t k) const { return held_[k] != 0; }
   virtual size_t free_parameters() const = 0;
@@ -100,6 +101,8 @@ class Family : public Densities {
   virtual size_t sums_size() const = 0;
   // Adds the block's statistics. `scratch` is as add_log_densities left it.
   virtual void accumulate(const Block& block, double* scratch, const double* responsibilities, double* sums) const = 0;
+  // Called once after a pass, for a family that accumulates in a cheaper form than the one it reads. It is linear.
+  virtual void finish_sums(double* /*sums*/) const {}
   // The M-step. `next` starts as a copy of the coordinates, and held ones stay.
   virtual void maximise(FamilySums statistics, Step step, double* next) const = 0;
   // The gradient of the log-likelihood in the coordinates.

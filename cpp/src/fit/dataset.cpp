@@ -33,6 +33,7 @@ Sample Dataset::check_and_glance(Source& source) {
   for (size_t j = 0; j < width(); ++j) {
     if (range(j).count == 0) fail(describe(j), " of X has only missing values");
   }
+  if (has_gaps() || counts.usable_rows < counts.rows) fail("X has missing values");
   n_samples_ = real(counts.usable_rows);
   if (counts.weighted) {
     n_samples_ = counts.whole_weights ? std::round(counts.weight_sum * counts.largest_weight)
@@ -47,6 +48,11 @@ Sample Dataset::check_and_glance(Source& source) {
 bool Dataset::has_gaps() const {
   return std::ranges::any_of(summary_.columns,
                              [&](const ColumnRange& column) { return column.count < real(usable_rows()); });
+}
+
+void Dataset::check_count(size_t components) const {
+  if (components > usable_rows())
+    fail("n_components is ", components, ", but X has only ", usable_rows(), " usable rows");
 }
 
 std::string Dataset::describe(size_t column) const {

@@ -21,6 +21,7 @@ class Dataset {
   double n_samples() const { return n_samples_; }
   const ColumnRange& range(size_t column) const { return summary_.columns[column]; }
   bool has_gaps() const;
+  void check_count(size_t components) const;
   const std::vector<std::string>& names() const { return names_; }
   // "column 2", or "column 2 ('speed')".
   std::string describe(size_t column) const;

@@ -24,44 +24,6 @@ bool is_spherical(const Group& group) {
   return group.covariance_type == CovarianceType::spherical || group.covariance_type == CovarianceType::tied_spherical;
 }
 
-size_t draw_row(const std::vector<double>& cumulative, Stream& stream) {
-  const auto found = std::ranges::lower_bound(cumulative, stream.uniform() * cumulative.back());
-  return std::min(static_cast<size_t>(found - cumulative.begin()), cumulative.size() - 1);
-}
-
-// Each seed is the best of a few rows, drawn in proportion to their squared distance from the seeds so far.
-std::vector<double> spread_seeds(const Embedding& points, size_t count, size_t tries, Stream& stream) {
-  const size_t n = points.size();
-  const std::vector<double>& weights = points.weights();
-  std::vector<double> nearest(round_up(n, kBlockRows), kInf);
-  std::vector<double> trial(nearest.size());
-  std::vector<double> best(nearest.size());
-  std::vector<double> cumulative(n);
-  std::partial_sum(weights.begin(), weights.end(), cumulative.begin());
-  std::vector<double> centres;
-  for (size_t k = 0; k < count; ++k) {
-    double least_cost = kInf;
-    std::vector<double> chosen;
-    for (size_t attempt = 0; attempt < (k == 0 ? 1 : tries); ++attempt) {
-      const std::vector<double> centre = points.point(draw_row(cumulative, stream));
-      points.squared_distances(centre.data(), trial.data());
-      for (size_t i = 0; i < n; ++i) trial[i] = std::min(trial[i], nearest[i]);
-      const double cost = kernels().dot(trial.data(), weights.data(), n);
-      if (cost >= least_cost) continue;
-      least_cost = cost;
-      chosen = centre;
-      std::swap(trial, best);
-    }
-    centres.insert(centres.end(), chosen.begin(), chosen.end());
-    std::swap(nearest, best);
-    // A single try stands for a uniform draw, among the rows that are not yet seeds.
-    double sum = 0;
-    for (size_t i = 0; i < n; ++i)
-      cumulative[i] = sum += weights[i] * (tries > 1 ? nearest[i] : (nearest[i] > 0 ? 1 : 0));
-  }
-  return centres;
-}
-
 }  // namespace
 
 void Embedding::allocate(size_t width) {
@@ -103,8 +65,8 @@ Embedding::Embedding(const Sample& sample, const Model& model, Metric metric) : 
   if (metric == Metric::whitened) whiten();
 }
 
-Embedding::Embedding(const Embedding& all, std::span<const size_t> rows, bool whiten) {
-  for (const size_t row : rows) weights_.push_back(all.weights_[row]);
+Embedding::Embedding(const Embedding& all, std::span<const size_t> rows, std::vector<double> weights, bool whiten)
+    : weights_(std::move(weights)) {
   allocate(all.width_);
   for (size_t i = 0; i < rows.size(); ++i) {
     for (size_t j = 0; j < width_; ++j) cell(i, j) = all.cell(rows[i], j);
@@ -115,8 +77,7 @@ Embedding::Embedding(const Embedding& all, std::span<const size_t> rows, bool wh
 void Embedding::whiten() {
   const size_t d = width_;
   const Kernels& kernel = kernels();
-  std::vector<double> mean(d, 0.0);
-  move_to_means(std::vector<int>(size(), 0), mean);
+  const std::vector<double> mean = this->mean();
   std::vector<double> sums(1 + d + triangle(d), 0.0);
   const Scratch scratch((2 * d + 2) * kBlockRows);
   double* column = &scratch[(2 * d + 1) * kBlockRows];
@@ -142,6 +103,19 @@ std::vector<double> Embedding::point(size_t row) const {
   std::vector<double> values(width_);
   for (size_t j = 0; j < width_; ++j) values[j] = cell(row, j);
   return values;
+}
+
+std::vector<double> Embedding::mean() const {
+  std::vector<double> sums(width_, 0.0);
+  const double total = std::reduce(weights_.begin(), weights_.end());
+  for (size_t first = 0; first < size(); first += kBlockRows) {
+    for (size_t j = 0; j < width_; ++j) {
+      sums[j] += kernels().dot(&cells_[offset(first) + j * kBlockRows], &weights_[first],
+                               std::min(kBlockRows, size() - first)) /
+                 total;
+    }
+  }
+  return sums;
 }
 
 void Embedding::squared_distances(const double* centre, double* out) const {
@@ -183,20 +157,6 @@ void Embedding::move_to_means(const std::vector<int>& labels, std::vector<double
   for (size_t i = 0; i < centres.size(); ++i) {
     if (totals[i / width_] > 0) centres[i] = sums[i] / totals[i / width_];
   }
-}
-
-std::vector<int> partition(const Embedding& points, size_t count, Seeding seeding, Stream& stream) {
-  constexpr int kLloydIterations = 8;
-  const bool k_means = seeding == Seeding::k_means;
-  std::vector<double> centres =
-      spread_seeds(points, count, k_means ? 2 + static_cast<size_t>(std::log(real(count))) : 1, stream);
-  std::vector<int> labels(points.size(), -1);
-  size_t changed = points.assign(centres, labels);
-  for (int i = 0; k_means && i < kLloydIterations && changed > points.size() / 100; ++i) {
-    points.move_to_means(labels, centres);
-    changed = points.assign(centres, labels);
-  }
-  return labels;
 }
 
 }  // namespace bellmix

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "em/sample.hpp"
-#include "support/random.hpp"
 
 namespace bellmix {
 
@@ -22,12 +21,14 @@ class Embedding {
  public:
   Embedding(const Sample& sample, const Model& model, Metric metric);
   // Some rows of another embedding.
-  Embedding(const Embedding& all, std::span<const size_t> rows, bool whiten);
+  Embedding(const Embedding& all, std::span<const size_t> rows, std::vector<double> weights, bool whiten);
 
   size_t size() const { return weights_.size(); }
   size_t width() const { return width_; }
   const std::vector<double>& weights() const { return weights_; }
+  double cell(size_t row, size_t j) const { return cells_[offset(row) + j * kBlockRows]; }
   std::vector<double> point(size_t row) const;
+  std::vector<double> mean() const;
   // `out` has room for size() rounded up to whole blocks.
   void squared_distances(const double* centre, double* out) const;
   // Gives each row the index of the nearest centre, and returns how many rows that changed.
@@ -38,7 +39,6 @@ class Embedding {
  private:
   void allocate(size_t width);
   double& cell(size_t row, size_t j) { return cells_[offset(row) + j * kBlockRows]; }
-  double cell(size_t row, size_t j) const { return cells_[offset(row) + j * kBlockRows]; }
   size_t offset(size_t row) const { return row / kBlockRows * kBlockRows * width_ + row % kBlockRows; }
   size_t padded_rows(size_t first) const { return round_up(std::min(kBlockRows, size() - first), kRowMultiple); }
   void whiten();
@@ -48,13 +48,5 @@ class Embedding {
   std::vector<double> cells_;  // block after block
   std::vector<double> ones_;
 };
-
-enum class Seeding : std::uint8_t {
-  k_means,      // greedy k-means++, then Lloyd's iterations
-  random_rows,  // the cells around rows drawn at random
-};
-
-// Labels the rows from 0 to count - 1.
-std::vector<int> partition(const Embedding& points, size_t count, Seeding seeding, Stream& stream);
 
 }  // namespace bellmix

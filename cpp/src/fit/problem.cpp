@@ -12,33 +12,6 @@
 namespace bellmix {
 namespace {
 
-size_t checked_count(size_t components, const Dataset& data) {
-  if (components == 0) fail("n_components must be at least 1");
-  if (components > data.usable_rows()) {
-    fail("n_components is ", components, ", but X has only ", data.usable_rows(), " usable rows");
-  }
-  return components;
-}
-
-void check_options(const FitOptions& options) {
-  if (!(options.tol >= 0 && options.tol < kInf)) fail("tol must be finite and at least 0, but is ", options.tol);
-  if (options.n_init == 0) fail("n_init must be at least 1");
-  if (options.tol == 0 && !options.max_iter) fail("tol=0 runs exactly max_iter iterations, so it needs max_iter");
-  if (const double added = options.reg_covar.value_or(0); !(added >= 0 && added < kInf)) {
-    fail("reg_covar must be finite and at least 0, but is ", added);
-  }
-  if (options.df && options.tied_df) fail("df cannot be both held and tied");
-  if (options.family != "t" && (options.df || options.tied_df))
-    fail("df is for family 't', not '", options.family, "'");
-  if (family_named(options.family).support == Support::line) {
-    if (options.circle.period || options.circle.low) {
-      fail("period and low are for circular families, not '", options.family, "'");
-    }
-  } else if (options.covariance_type != CovarianceType::full || options.reg_covar) {
-    fail("covariance_type and reg_covar are for families 'gaussian' and 't', not '", options.family, "'");
-  }
-}
-
 // The turn of `init` is kept, and the options must agree with it.
 Circle circle_of(const FitOptions& options) {
   const std::optional<Turn> turn = options.init ? options.init->turn() : std::nullopt;
@@ -55,12 +28,12 @@ Circle circle_of(const FitOptions& options) {
 
 }  // namespace
 
-Problem::Problem(const Dataset& data, size_t components, const FitOptions& options)
-    : data_(data), options_(options), start_(checked_count(components, data)) {
-  check_options(options);
+Problem::Problem(const Dataset& data, size_t components, FitOptions options)
+    : data_(data), options_(std::move(options)), components_(components), start_(components) {
+  data.check_count(components);
   add_groups(components);
-  if (options.init) apply_init(*options.init);
-  for (size_t k = 0; options.df && k < components; ++k) hold(k, {"df", *options.df});
+  if (options_.init) apply_init(*options_.init);
+  for (size_t k = 0; options_.df && k < components; ++k) hold(k, {"df", *options_.df});
   start_.prepare();
 }
 
@@ -121,6 +94,49 @@ void Problem::hold(size_t k, const Parameter& value) {
   family.hold(k, static_cast<size_t>(found - names.begin()));
   held_.push_back({0, k, value});
   family.prepare();
+}
+
+Model Problem::blank(size_t components) const {
+  Model model(components);
+  for (const Model::Term& term : start_.terms()) {
+    if (term.first > 0) continue;
+    const Group& group = term.part->group();
+    std::unique_ptr<Family> family = family_named(group.family).make(group, components);
+    const std::vector<std::string_view> names = family->parameter_names();
+    const auto df = static_cast<size_t>(std::ranges::find(names, "df") - names.begin());
+    for (size_t k = 0; options_.df && df < names.size() && k < components; ++k) family->hold(k, df);
+    model.add(std::move(family), 0);
+  }
+  return model;
+}
+
+Model Problem::extended(const Model& lead) const {
+  Model model = start_;
+  const size_t known = lead.terms()[0].part->components();
+  for (size_t k = 0; k < components_; ++k) model.copy_component(k, lead, k % known);
+  if (known < components_) model.log_weights()[known] = -kInf;
+  restore_held(model);
+  return model;
+}
+
+Problem Problem::in_form(CovarianceType form) const {
+  FitOptions options = options_;
+  options.covariance_type = form;
+  return {data_, components_, std::move(options)};
+}
+
+Model Problem::adopted(const Problem& other, const Model& model) const {
+  Model own = start_;
+  const std::vector<Distribution> components = other.components_of(model);
+  for (size_t k = 0; k < components_; ++k) assign(own, k, components[k]);
+  own.log_weights() = model.joint().log_weights();
+  restore_held(own);
+  return own;
+}
+
+void Problem::restore_held(Model& model) const {
+  for (const HeldValue& held : held_) model.terms()[held.term].part->assign(held.component, held.value);
+  model.prepare();
 }
 
 std::vector<Distribution> Problem::components_of(const Model& model) const {

@@ -11,12 +11,24 @@ namespace bellmix {
 // The model that a set of options asks for, and the way between it and distributions.
 class Problem {
  public:
-  Problem(const Dataset& data, size_t components, const FitOptions& options);
+  Problem(const Dataset& data, size_t components, FitOptions options);
 
   const Dataset& data() const { return data_; }
   const FitOptions& options() const { return options_; }
   // At `init` if there is one. Otherwise every component covers all the data.
   const Model& start() const { return start_; }
+
+  size_t components() const { return components_; }
+  bool accelerates() const { return options_.accelerate && !options_.reg_covar; }
+  // A model on the same columns with another number of components, which holds nothing but df.
+  Model blank(size_t components) const;
+  // The start with the components of `lead`. One that is left over gets no weight.
+  Model extended(const Model& lead) const;
+  // The same problem in another covariance form, and one of its models in this form.
+  Problem in_form(CovarianceType form) const;
+  Model adopted(const Problem& other, const Model& model) const;
+  // Puts back what is held after components were copied in, and prepares the model.
+  void restore_held(Model& model) const;
 
   // Holds a parameter of one component at a value.
   void hold(size_t k, const Parameter& value);
@@ -36,7 +48,8 @@ class Problem {
   };
 
   const Dataset& data_;
-  const FitOptions& options_;
+  FitOptions options_;
+  size_t components_;
   Model start_;
   std::vector<HeldValue> held_;  // as given, since coordinates round them
 };

@@ -1,10 +1,19 @@
 #pragma once
 
+#include <cstdint>
+
 #include "fit/problem.hpp"
 
 namespace bellmix {
 
-// The model from which the final run on all rows starts.
-Model search_for_start(const Problem& problem);
+enum class Effort : std::uint8_t {
+  quick,  // enough to tell whether a count or form is in the running
+  pilot,  // for a lead to a richer form
+  full,
+};
+
+// The model from which the final run on all rows starts: the best sound optimum that varied starts, and repairs of
+// them, reach on samples of the rows. `lead`, if given, is a fit with as many components, or with one fewer.
+Model search_for_start(const Problem& problem, Effort effort, const Model* lead);
 
 }  // namespace bellmix

@@ -32,8 +32,7 @@ bool has_degenerated(const Model& model, const Statistics& statistics) {
   return false;
 }
 
-std::vector<size_t> collapsed_components(const Model& model, const Statistics& statistics, const Source& rows,
-                                         double total_copies) {
+std::vector<size_t> collapsed_components(const Model& model, const Statistics& statistics, const Evidence& evidence) {
   const std::vector<double> weights = model.weights();
   std::optional<Statistics> drawn;
   std::vector<size_t> collapsed;
@@ -43,9 +42,9 @@ std::vector<size_t> collapsed_components(const Model& model, const Statistics& s
     for (size_t k = 0; k < family.components(); ++k) {
       const size_t index = term.first + k;
       bool spurious = is_degenerate(term, k, statistics);
-      const double expected_rows = statistics.totals()[index] / statistics.total_weight() * total_copies;
+      const double expected_rows = statistics.totals()[index] / statistics.total_weight() * evidence.copies;
       if (!spurious && expected_rows < 3 * few && family.symptoms(k, &weights[term.first]).thin) {
-        if (!drawn) rows.statistics(model, {.removal_costs = true}, drawn.emplace());
+        if (!drawn) evidence.rows.statistics(model, {.removal_costs = true}, drawn.emplace());
         spurious = drawn->totals()[index] < few && !stands_apart(model, family, *drawn, index);
       }
       if (spurious && std::ranges::find(collapsed, index) == collapsed.end()) collapsed.push_back(index);

@@ -74,6 +74,9 @@ struct Kernels {
   // The same, with the diagonal alone.
   void (*diagonal_moments)(const double* x, size_t width, size_t rows, const double* loc, const double* w,
                            double* sums);
+  // Adds the inner product of w's column k and x's column j to sums[k * stride + j].
+  void (*cross_products)(const double* w, size_t count, const double* x, size_t width, size_t rows, double* sums,
+                         size_t stride);
 
   // Turns joint log-densities into responsibilities times row weights (null: all one), and adds their sums to totals.
   // Those under exp(cutoff) of their row's largest become zero. row_log_density may be null.
@@ -95,7 +98,8 @@ struct Kernels {
   double (*dot)(const double* a, const double* b, size_t n);
   // y += factor * x
   void (*add_multiple)(double factor, const double* x, size_t n, double* y);
-  // Packed lower triangles. `cholesky` keeps each pivot at or above floor[i] and sqrt(relative_floor * matrix[i][i]).
+  // Packed lower triangles. `cholesky` keeps each pivot at or above floor[i] and about
+  // sqrt(relative_floor * matrix[i][i]).
   void (*cholesky)(const double* matrix, size_t width, const double* floor, double relative_floor, double* factor);
   void (*invert_triangle)(const double* factor, size_t width, double* inverse);
   // The lower triangle of W' (W S W' - count I), for whitener W and scatter S. Scratch: width * (width + 2).

@@ -115,6 +115,20 @@ void full_moments(const double* x, size_t width, size_t rows, const double* loc,
   }
 }
 
+void cross_products(const double* w, size_t count, const double* x, size_t width, size_t rows, double* sums,
+                    size_t stride) {
+  for (size_t j = 0; j < width; j += kTile) {
+    with_constant<kTile>(width - j < kTile ? width - j : kTile, [&](auto columns) BELLMIX_LAMBDA {
+      for (size_t k = 0; k < count; k += kTile) {
+        with_constant<kTile>(count - k < kTile ? count - k : kTile, [&](auto height) BELLMIX_LAMBDA {
+          product_tile<height, columns>(w + k * kBlockRows, x + j * kBlockRows, rows,
+                                        [&](size_t i) BELLMIX_LAMBDA { return sums + (k + i) * stride + j; });
+        });
+      }
+    });
+  }
+}
+
 template <size_t Width>
 BELLMIX_INLINE void diagonal_panel(const double* x, size_t rows, const double* loc, const double* w, double* total,
                                    double* first_moments, double* second_moments) {

@@ -29,6 +29,7 @@ constinit const Kernels BELLMIX_LEVEL = {
     .transform = transform,
     .full_moments = full_moments,
     .diagonal_moments = diagonal_moments,
+    .cross_products = cross_products,
     .normalise = normalise,
     .removal_costs = removal_costs,
     .largest = largest,

@@ -26,21 +26,30 @@ BELLMIX_INLINE void add_multiple(double factor, const double* x, size_t n, doubl
   for (; i < n; ++i) y[i] += factor * x[i];
 }
 
-// A pivot is the deviation of one column given the earlier ones, so flooring it is the constrained maximum.
-void cholesky(const double* matrix, size_t width, const double* floor, double relative_floor, double* factor) {
+// Factorises matrix + inflation * diag(matrix). False if a pivot comes out as rounding noise.
+bool try_cholesky(const double* matrix, size_t width, const double* floor, double inflation, double noise,
+                  double* factor) {
   for (size_t j = 0; j < width; ++j) {
     double* pivot_row = factor + triangle(j);
     const double variance = matrix[triangle(j) + j];
-    const double left = variance - dot(pivot_row, pivot_row, j);
-    const double absolute = floor[j] * floor[j];
-    const double least = absolute > relative_floor * variance ? absolute : relative_floor * variance;
-    const double pivot = __builtin_sqrt(left > least ? left : least);
+    const double left = variance * (1 + inflation) - dot(pivot_row, pivot_row, j);
+    if (variance > 0 && left < noise * variance) return false;
+    const double pivot = left > floor[j] * floor[j] ? __builtin_sqrt(left) : floor[j];
     pivot_row[j] = pivot;
-    const double inverse = 1 / pivot;
+    const double inverse = variance > 0 ? 1 / pivot : 0;
     for (size_t i = j + 1; i < width; ++i) {
       double* row = factor + triangle(i);
       row[j] = (matrix[triangle(i) + j] - dot(row, pivot_row, j)) * inverse;
     }
+  }
+  return true;
+}
+
+// Past a noisy pivot the elimination can grow without bound, so it starts again with the diagonal inflated.
+void cholesky(const double* matrix, size_t width, const double* floor, double relative_floor, double* factor) {
+  double inflation = 0;
+  while (!try_cholesky(matrix, width, floor, inflation, relative_floor / 2, factor) && inflation < 1e100) {
+    inflation = inflation == 0 ? relative_floor : 16 * inflation;
   }
 }
 

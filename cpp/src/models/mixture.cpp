@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "bellmix/limits.hpp"
 #include "em/scoring.hpp"
 #include "models/calls.hpp"
 #include "models/mixture_law.hpp"
@@ -61,6 +62,8 @@ void check_same_space(const Distribution& first, const Distribution& other, size
 
 Distribution make_mixture(std::vector<Distribution> components, std::vector<double> weights) {
   if (components.empty()) fail("components must not be empty");
+  if (components.size() > kMaxComponents)
+    fail("there are ", components.size(), " components, and the limit is ", kMaxComponents);
   weights = checked_weights(std::move(weights), components.size());
   std::vector<std::string> names;
   for (size_t k = 0; k < components.size(); ++k) {

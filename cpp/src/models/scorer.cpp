@@ -47,23 +47,27 @@ bool can_share_a_term(const Law& a, const Law& b) {
   return !a.family().empty() && a.family() == b.family() && a.kind() == b.kind() && period(a) == period(b);
 }
 
+CovarianceType cheapest_form(std::span<const Law* const> laws, const std::vector<Parameters>& parameters) {
+  if (std::ranges::all_of(laws, &Law::is_diagonal)) return CovarianceType::diag;
+  const auto same_matrix = [&](const Parameters& own) { return own[1].values == parameters[0][1].values; };
+  return std::ranges::all_of(parameters, same_matrix) ? CovarianceType::tied : CovarianceType::full;
+}
+
 std::unique_ptr<Family> family_of(std::span<const Law* const> laws, const std::vector<size_t>& columns) {
   const Space& space = laws[0]->space();
-  const bool diagonal = std::ranges::all_of(laws, &Law::is_diagonal);
+  std::vector<Parameters> parameters;
+  for (const Law* law : laws) parameters.push_back(law->parameters());
   const Group group{.family = std::string(laws[0]->family()),
                     .columns = columns,
                     .profiles = std::vector(columns.size(), ColumnProfile{.turn = space.turn.value_or(Turn{})}),
                     .multivariate = space.multivariate,
-                    .covariance_type = diagonal ? CovarianceType::diag : CovarianceType::full};
+                    .covariance_type = cheapest_form(laws, parameters)};
   std::unique_ptr<Family> family = family_named(group.family).make(group, laws.size());
   const std::vector<std::string_view> names = family->parameter_names();
   for (size_t k = 0; k < laws.size(); ++k) {
-    const Parameters parameters = laws[k]->parameters();
-    for (size_t i = 0; i < names.size(); ++i) {
-      family->assign(k, parameter_named(parameters, names[i]));
-      family->hold(k, i);
-    }
+    for (const std::string_view name : names) family->assign(k, parameter_named(parameters[k], name));
   }
+  family->hold_all();
   family->prepare();
   return family;
 }

@@ -1,0 +1,46 @@
+"""The tables of EM iterations."""
+
+from dataclasses import replace
+
+from benchmarks.em.contenders import (
+    ARMADILLO,
+    BELLMIX,
+    BELLMIX_MEMORY,
+    GMMX,
+    MCLUST,
+    POMEGRANATE,
+    PYCIRCSTAT2,
+    SKLEARN,
+    STUDENTTMIXTURE,
+)
+from benchmarks.em.problem import Problem
+from benchmarks.harness.spec import Contender, Row, Table
+
+
+def _iteration(problem: Problem, target: float, *peers: Contender) -> Row:
+    return Row(problem.name, problem, target, BELLMIX, peers)
+
+
+_GAUSSIAN_PEERS = (SKLEARN, POMEGRANATE, ARMADILLO, MCLUST, GMMX)
+
+ITERATION = Table(
+    "iteration",
+    "One EM iteration",
+    "ms",
+    (
+        _iteration(Problem(1_000_000, 1, 3), 25, *_GAUSSIAN_PEERS),
+        _iteration(Problem(500_000, 2, 8), 30, *_GAUSSIAN_PEERS),
+        _iteration(Problem(200_000, 8, 8), 20, *_GAUSSIAN_PEERS),
+        _iteration(Problem(100_000, 32, 16), 15, *_GAUSSIAN_PEERS),
+        _iteration(Problem(20_000, 128, 8), 6, SKLEARN, POMEGRANATE, ARMADILLO),
+        _iteration(Problem(100_000, 39, 64, covariance_type="diag"), 8, SKLEARN, POMEGRANATE, ARMADILLO),
+        # This target is set against scikit-learn alone.
+        _iteration(Problem(272, 2, 2), 30, SKLEARN, replace(POMEGRANATE, ranked=False)),
+        # The peer's steps differ from the classical ones, so the two are compared near their common limit.
+        _iteration(Problem(100_000, 8, 8, family="t", check_steps=20), 25, STUDENTTMIXTURE),
+        _iteration(Problem(200_000, 1, 4, family="von_mises"), 80, PYCIRCSTAT2),
+    ),
+)
+
+_LARGE = Problem(5_000_000, 2, 50)
+MEMORY = Table("memory", "Peak memory added by a fit", "MB", (Row(_LARGE.name, _LARGE, 100, BELLMIX_MEMORY),))

@@ -1,0 +1,1 @@
+"""Whole fits with default settings."""

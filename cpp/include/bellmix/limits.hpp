@@ -1,0 +1,17 @@
+#pragma once
+
+/// Larger requests are refused before any row is read.
+
+#include <cstddef>
+
+namespace bellmix {
+
+constexpr std::size_t kMaxColumns = 65'536;
+/// In a fit.
+constexpr std::size_t kMaxFittedComponents = 4'096;
+/// In a Mixture that is built by hand or loaded.
+constexpr std::size_t kMaxComponents = 65'536;
+/// The numbers in a fit's locations and scales: 253 full components on 512 columns, or one on 8,190.
+constexpr std::size_t kMaxModelSize = std::size_t{1} << 25;
+
+}  // namespace bellmix

@@ -1,0 +1,121 @@
+#include "bellmix/select.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "families/registry.hpp"
+#include "fit/options.hpp"
+#include "fit/solve.hpp"
+#include "support/errors.hpp"
+#include "support/parallel.hpp"
+
+namespace bellmix {
+namespace {
+
+struct Entry {
+  Problem problem;
+  Model model;
+  MixtureFit fit;
+  bool searched_fully;
+};
+
+Entry fitted(Problem problem, Effort effort, const Model* lead) {
+  Solution solution = solve(problem, effort, lead);
+  MixtureFit fit = report(problem, solution);
+  const bool searched_fully = effort == Effort::full || problem.components() == 1 || problem.options().n_init;
+  return {std::move(problem), std::move(solution.model), std::move(fit), searched_fully};
+}
+
+// Lower is better.
+std::pair<bool, double> rank(const MixtureFit& fit, Criterion criterion) {
+  return {!fit.collapsed.empty(),
+          criterion == Criterion::bic ? fit.bic : (criterion == Criterion::aic ? fit.aic : fit.icl)};
+}
+
+// An option that only some of the families take is left out of the others.
+std::vector<FitOptions> variants_of(const Candidates& candidates, const FitOptions& options) {
+  const auto families = candidates.families.empty() ? std::vector{options.family} : candidates.families;
+  const auto forms =
+      candidates.covariance_types.empty() ? std::vector{options.covariance_type} : candidates.covariance_types;
+  std::vector<FitOptions> variants;
+  for (const std::string& family : families) {
+    for (const CovarianceType form : forms) {
+      FitOptions& variant = variants.emplace_back(options);
+      variant.family = family;
+      variant.covariance_type = form;
+      if (family == "t" || std::ranges::find(families, "t") == families.end()) continue;
+      variant.df.reset();
+      variant.tied_df = false;
+    }
+  }
+  return variants;
+}
+
+// Each count starts from the one before, so the likelihood rises along the way.
+std::vector<Entry> fit_rising_counts(const Dataset& data, const std::vector<size_t>& counts,
+                                     const FitOptions& options) {
+  std::vector<Entry> entries;
+  entries.reserve(counts.size());
+  for (const size_t count : counts) {
+    const bool has_lead = !entries.empty() && entries.back().problem.components() + 1 == count;
+    entries.push_back(fitted({data, count, options}, Effort::quick, has_lead ? &entries.back().model : nullptr));
+  }
+  return entries;
+}
+
+// Gives the full search to every candidate that could still win, and returns the index of the best.
+size_t settle(std::vector<std::optional<Entry>>& entries, Criterion criterion, double n_samples, size_t batch,
+              double cycles) {
+  // A short search rarely falls further short than this.
+  const double margin = 8 + 0.01 * n_samples;
+  const auto rank_of = [&](const std::optional<Entry>& entry) { return rank(entry.value().fit, criterion); };
+  for (;;) {
+    const auto best = std::ranges::min_element(entries, {}, rank_of);
+    std::vector<std::optional<Entry>*> contenders;
+    for (std::optional<Entry>& entry : entries) {
+      const bool near = rank_of(entry).second <= rank_of(*best).second + margin;
+      if (near && !entry.value().searched_fully) contenders.push_back(&entry);
+    }
+    if (contenders.empty()) return static_cast<size_t>(best - entries.begin());
+    // The likeliest go first, since a gain of theirs can spare the rest.
+    std::ranges::stable_sort(contenders, {}, [&](const auto* entry) { return rank_of(*entry); });
+    contenders.resize(std::min<size_t>(contenders.size(), batch));
+    parallel_for(contenders.size(), cycles, [&](size_t i) {
+      const Entry quick = std::move(contenders[i]->value());
+      contenders[i]->emplace(fitted(quick.problem, Effort::full, &quick.model));
+    });
+  }
+}
+
+}  // namespace
+
+Selection select_mixture(const DataView& x, const Candidates& candidates, const FitOptions& options) {
+  std::vector<size_t> counts = candidates.n_components;
+  std::ranges::sort(counts);
+  counts.erase(std::ranges::unique(counts).begin(), counts.end());
+  if (counts.empty()) fail("n_components must hold at least one count");
+  if (options.init) fail("init fixes the number of components, so it cannot be used to select one");
+  const std::vector<FitOptions> variants = variants_of(candidates, options);
+  for (const FitOptions& variant : variants) {
+    for (const size_t count : {counts.front(), counts.back()}) check_request(variant, x.columns(), count);
+  }
+  MemorySource source({x});
+  const Dataset data(source, x.is_table(), options.columns);
+  data.check_count(counts.back());
+
+  // Small fits cannot use threads well themselves. Progress is reported on the caller's thread alone.
+  const bool is_small = data.usable_rows() * data.width() < 20'000;
+  const double cycles = is_small && !options.progress ? kInf : 0;
+  std::vector<std::vector<Entry>> chains(variants.size());
+  parallel_for(variants.size(), cycles, [&](size_t i) { chains[i] = fit_rising_counts(data, counts, variants[i]); });
+  std::vector<std::optional<Entry>> entries;
+  for (std::vector<Entry>& chain : chains) {
+    for (Entry& entry : chain) entries.emplace_back(std::move(entry));
+  }
+  Selection selection{{}, settle(entries, candidates.criterion, data.n_samples(), is_small ? 8 : 1, cycles)};
+  for (std::optional<Entry>& entry : entries) selection.fits.push_back(std::move(entry.value().fit));
+  return selection;
+}
+
+}  // namespace bellmix

@@ -1,0 +1,91 @@
+#include "fit/solve.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "em/ascent.hpp"
+#include "fit/soundness.hpp"
+#include "support/errors.hpp"
+
+namespace bellmix {
+namespace {
+
+constexpr size_t kDefaultMaxIter = 10'000;
+
+bool is_ill_conditioned(const Model& model) {
+  for (const Model::Term& term : model.terms()) {
+    for (size_t k = 0; k < term.part->components(); ++k) {
+      if (term.part->symptoms(k, nullptr).ill_conditioned) return true;
+    }
+  }
+  return false;
+}
+
+// A nearly singular matrix changes when it is written out, and the likelihood reported is that of what is returned.
+double likelihood_as_written(const Problem& problem, const Solution& solution,
+                             const std::vector<Distribution>& components) {
+  if (!is_ill_conditioned(solution.model)) return solution.statistics.log_likelihood();
+  Model written = solution.model;
+  for (size_t k = 0; k < components.size(); ++k) problem.assign(written, k, components[k]);
+  written.hold_components();
+  written.prepare();
+  Statistics statistics;
+  problem.data().source().statistics(written, {}, statistics);
+  return statistics.log_likelihood();
+}
+
+}  // namespace
+
+MixtureFit report(const Problem& problem, const Solution& solution) {
+  const Dataset& data = problem.data();
+  const std::vector<Distribution> components = problem.components_of(solution.model);
+  const std::vector<double> weights = solution.model.weights();
+  std::vector<size_t> order(components.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (!problem.options().init) std::ranges::stable_sort(order, std::greater(), [&](size_t k) { return weights[k]; });
+  const std::vector<size_t> collapsed =
+      collapsed_components(solution.model, solution.statistics, {data.source(), data.n_samples()});
+
+  std::vector<Distribution> ordered;
+  std::vector<double> ordered_weights;
+  std::vector<size_t> ordered_collapsed;
+  for (const size_t k : order) {
+    if (std::ranges::binary_search(collapsed, k)) ordered_collapsed.push_back(ordered.size());
+    ordered.push_back(components[k]);
+    ordered_weights.push_back(weights[k]);
+  }
+  MixtureFit fit{.model = Mixture(Mixture(ordered, ordered_weights).with_columns(data.names())),
+                 .family = problem.options().family,
+                 .covariance_type = problem.options().covariance_type,
+                 .log_likelihood = likelihood_as_written(problem, solution, components),
+                 .n_parameters = solution.model.free_parameters(),
+                 .n_samples = data.n_samples(),
+                 .converged = solution.converged,
+                 .history = solution.history,
+                 .collapsed = std::move(ordered_collapsed),
+                 .redundant_columns = problem.redundant_columns(solution.model)};
+  fit.bic = real(fit.n_parameters) * std::log(fit.n_samples) - 2 * fit.log_likelihood;
+  fit.aic = 2 * real(fit.n_parameters) - 2 * fit.log_likelihood;
+  fit.icl = fit.bic - 2 * solution.statistics.log_certainty();
+  return fit;
+}
+
+Solution solve(const Problem& problem, Effort effort, const Model* lead) {
+  const FitOptions& options = problem.options();
+  const bool has_start = options.init || problem.components() == 1;
+  Ascent run(has_start ? problem.start() : search_for_start(problem, effort, lead), problem.data().source(),
+             problem.accelerates());
+  if (!(run.log_likelihood() > -1e300)) fail("the start gives some rows of X zero density: check init and fixed");
+  std::vector<double> history;
+  while (history.size() < options.max_iter.value_or(kDefaultMaxIter) && !run.has_converged(options.tol)) {
+    run.step();
+    history.push_back(run.log_likelihood());
+    if (options.progress) {
+      options.progress({history.size(), run.log_likelihood(), run.remaining_gain() / problem.data().n_samples()});
+    }
+  }
+  return {run.model(), run.statistics(), std::move(history), run.has_converged(options.tol)};
+}
+
+}  // namespace bellmix

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "fit/search.hpp"
+
+namespace bellmix {
+
+// The final run on all rows.
+struct Solution {
+  Model model;
+  Statistics statistics;
+  std::vector<double> history;
+  bool converged = false;
+};
+
+// Searches for a start, unless the problem has one, and runs it to the end. `lead` is as for search_for_start.
+Solution solve(const Problem& problem, Effort effort = Effort::full, const Model* lead = nullptr);
+
+MixtureFit report(const Problem& problem, const Solution& solution);
+
+}  // namespace bellmix

@@ -1,0 +1,145 @@
+"""Data as people hold it."""
+
+import decimal
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from helpers import clusters
+from numpy.testing import assert_array_equal
+
+import bellmix as bm
+
+WHOLE = np.round(clusters(400, 3, 2)[0] * 100)
+NAMES = ["a", "b", "c"]
+FRAME = pd.DataFrame(WHOLE, columns=NAMES)
+
+
+def unaligned(X):
+    records = np.zeros(len(X), [("flag", "u1"), ("row", "f8", 3)])
+    records["row"] = X
+    return records["row"]
+
+
+CONTAINERS = {
+    "list": WHOLE.tolist(),
+    "int16": WHOLE.astype("i2"),
+    "float32": WHOLE.astype("f4"),
+    "long double": WHOLE.astype(np.longdouble),
+    "big-endian": WHOLE.astype(">f8"),
+    "fortran": np.asfortranarray(WHOLE),
+    "strided": np.repeat(WHOLE, 2, axis=1)[:, ::2],
+    "reversed": WHOLE[::-1, ::-1].copy()[::-1, ::-1],
+    "unaligned": unaligned(WHOLE),
+    "masked": np.ma.array(WHOLE, mask=False),
+    "objects": WHOLE.astype(object),
+    "decimals": [[decimal.Decimal(cell) for cell in row] for row in WHOLE],
+    "records": FRAME.to_records(index=False),
+    "mapping": FRAME.to_dict("list"),
+    "pandas": FRAME,
+    "mixed dtypes": FRAME.astype({"a": "i8", "b": "f4", "c": "Int64"}),
+    "polars": pl.DataFrame(WHOLE, schema=NAMES).cast({"a": pl.Int32, "b": pl.Decimal(10, 2)}),
+}
+
+
+@pytest.mark.parametrize("name", CONTAINERS)
+def test_the_container_changes_no_bit(name):
+    expected = bm.fit_mixture(WHOLE, 2)
+    assert bm.fit_mixture(CONTAINERS[name], 2).log_likelihood == expected.log_likelihood
+    assert_array_equal(expected.model.logpdf(CONTAINERS[name]), expected.model.logpdf(WHOLE))
+
+
+def test_a_read_only_memory_map_is_read_in_place(tmp_path):
+    np.save(tmp_path / "rows.npy", np.tile(WHOLE.astype("f4"), (1000, 1)))
+    mapped = np.load(tmp_path / "rows.npy", mmap_mode="r")[:, ::2]
+    tracemalloc.start()
+    law = bm.MultivariateNormal.fit(mapped)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 100_000
+    assert law.loc == pytest.approx(WHOLE.mean(axis=0)[::2])
+
+
+@pytest.mark.parametrize("column", [FRAME["a"], FRAME[["a"]], pl.Series(WHOLE[:, 0]), tuple(WHOLE[:, 0])])
+def test_one_column_fits_a_univariate_law(column):
+    assert bm.Normal.fit(column).loc == pytest.approx(WHOLE[:, 0].mean())
+
+
+def test_frames_are_matched_by_name():
+    model = bm.fit_mixture(FRAME, 2).model
+    expected = model.logpdf(WHOLE)
+    assert model.columns == model.components[0].columns == ("a", "b", "c")
+    assert_array_equal(model.logpdf(FRAME[["c", "a", "b"]].assign(note="text")), expected)
+    assert_array_equal(model.logpdf(pl.DataFrame(WHOLE[:, ::-1], schema=NAMES[::-1])), expected)
+    assert model.logpdf(FRAME[["c", "a", "b"]].iloc[7]) == model.logpdf(FRAME.iloc[7].to_dict()) == expected[7]
+    refit = bm.fit_mixture(FRAME[["c", "a", "b"]], 2, init=model).model
+    assert refit.logpdf(FRAME) == pytest.approx(expected, rel=1e-4)
+    with pytest.raises(ValueError, match="no column 'b'"):
+        model.logpdf(FRAME.rename(columns={"b": "B"}))
+
+
+def test_numbers_as_labels_are_names_too():
+    frame = pd.DataFrame(WHOLE, columns=[2024, 2025, 2026])
+    model = bm.MultivariateNormal.fit(frame)
+    assert_array_equal(model.logpdf(frame[[2026, 2024, 2025]]), model.logpdf(frame))
+
+
+def test_labelled_parameters_name_the_columns():
+    law = bm.MultivariateNormal(FRAME.mean()[::-1], FRAME.cov())
+    assert law.columns == ("a", "b", "c")
+    assert_array_equal(law.loc, FRAME.mean())
+
+
+def test_names_print_as_text():
+    fit = bm.fit_mixture(FRAME.rename(columns={"a": "x\n\x1b[2J"}), 1)
+    assert "loc[x\\n\\x1b[2J]" in str(fit)
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (FRAME.assign(species="iris"), r"column 3 \('species'\).*text"),
+        (FRAME.assign(code="1.5"), "'code'.*text"),
+        (FRAME.assign(day=pd.Timestamp(0)), "'day'.*dates"),
+        (pl.DataFrame({"a": [1.0, 2.0], "who": ["x", "y"]}), "'who'.*text"),
+        (pl.DataFrame(WHOLE).lazy(), "collect"),
+        (FRAME.set_axis(["a", "b", "a"], axis=1), "more than one column named 'a'"),
+        ([[1, 2], [3, "n/a"]], "text at row 1, column 1"),
+        ([[1, 2], [3]], "ragged"),
+        (WHOLE * 1j, "complex"),
+        (np.r_[WHOLE, [[0, -np.inf, 0]]], "infinite value at row 400, column 1"),
+        (np.r_[WHOLE, [[0, 1e200, 0]]], "column 1 .* code for a missing value"),
+        (WHOLE * 1e-200, "column 0 .* rescale"),
+        (np.empty((0, 2)), "no rows"),
+        (np.empty((5, 0)), "no columns"),
+        (np.zeros((4, 3, 2)), "shape"),
+        (3.0, "shape"),
+        (WHOLE[:1], "n_components is 2"),
+        (np.broadcast_to(0.0, (10**9, 70_000)), "limit is 65536"),
+        (np.broadcast_to(0.0, (10**9, 9_000)), "covariance_type 'diag'"),
+    ],
+)
+def test_bad_data_are_named(data, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        bm.fit_mixture(data, 2)
+
+
+def test_too_many_components_are_refused_before_any_row_is_read():
+    with pytest.raises(ValueError, match="limit is 4096"):
+        bm.fit_mixture(np.broadcast_to(0.0, 10**12), 5000)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda x: bm.VonMises.fit(x),
+        lambda x: bm.fit_mixture(x, 2, family="von_mises"),
+        lambda x: bm.select_mixture(x, [1, 2], family="von_mises"),
+        lambda x: bm.fit_mixture(x, 1, family="von_mises", init=bm.Mixture([bm.VonMises(1)], [1])),
+    ],
+)
+def test_degrees_are_not_read_as_radians(call):
+    with pytest.raises(ValueError, match="period=360"):
+        call([350, 355, 5, 12])
