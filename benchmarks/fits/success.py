@@ -43,7 +43,8 @@ def _peers(X: Array, task: Task, seeds: int, n_parameters: int) -> list[list[flo
 def main(seeds: int = 100, name: str = "", peer_seeds: int = 10) -> None:
     """Prints a line for each problem, and the mean rates."""
     print(
-        f"{'problem':14}{'rows':>8}{'cols':>5}{'k':>4}{'best known':>15}{'ms':>8}{'bellmix':>9}{'sklearn':>9}{'mclust':>9}"
+        f"{'problem':14}{'rows':>8}{'cols':>5}{'k':>4}{'best known':>15}{'ms':>8}"
+        f"{'bellmix':>9}{'sklearn':>9}{'mclust':>9}"
     )
     rates = []
     for task in (task for task in TASKS if name in task.name):
@@ -56,7 +57,7 @@ def main(seeds: int = 100, name: str = "", peer_seeds: int = 10) -> None:
         milliseconds = 1e3 * (time.perf_counter() - start) / seeds
         best = max(ours + [_ours(X, task, seeds + seed, 200) for seed in range(5)])
         size = bm.fit_mixture(X, task.k, covariance_type=task.covariance_type, **task.options).n_parameters
-        found = [ours, *_peers(X, task, peer_seeds, size)]
+        found = [ours, *_peers(X, task, peer_seeds if len(X) < 50_000 else min(peer_seeds, 2), size)]
         rates.append([np.mean(np.greater(each, best - _WITHIN)) if each else np.nan for each in found])
         cells = "".join(f"{rate:9.0%}" for rate in rates[-1]).replace("nan%", "    ")
         print(

@@ -24,6 +24,9 @@ DataView view_of(const py::array& array);
 Parameter parameter_from(const std::string& name, const py::handle& value);
 Parameters parameters_from(const py::dict& values);
 py::dict dict_of(const Parameters& parameters);
+Circle circle_from(const py::dict& values);
+std::optional<DataView> optional_view(const std::optional<py::array>& array);
+py::array_t<double> array_of(const std::vector<double>& values);
 
 void raise_pending_signal();
 

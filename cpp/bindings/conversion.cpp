@@ -46,6 +46,18 @@ py::dict dict_of(const Parameters& parameters) {
   return values;
 }
 
+Circle circle_from(const py::dict& values) {
+  return {values["period"].cast<std::optional<double>>(), values["low"].cast<std::optional<double>>()};
+}
+
+std::optional<DataView> optional_view(const std::optional<py::array>& array) {
+  return array ? std::optional(view_of(*array)) : std::nullopt;
+}
+
+py::array_t<double> array_of(const std::vector<double>& values) {
+  return py::array_t<double>(static_cast<py::ssize_t>(values.size()), values.data());
+}
+
 void raise_pending_signal() {
   const py::gil_scoped_acquire acquire;
   if (PyErr_CheckSignals() != 0) throw py::error_already_set();

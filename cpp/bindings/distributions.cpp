@@ -3,6 +3,41 @@
 namespace bellmix::python {
 namespace {
 
+void bind_summaries(py::class_<Distribution>& type) {
+  const auto as_array = [&](const char* name, std::vector<double> (Distribution::*method)() const) {
+    type.def(name, [method](const Distribution& self) { return array_of((self.*method)()); });
+  };
+  as_array("mean", &Distribution::mean);
+  as_array("variance", &Distribution::variance);
+  as_array("standard_deviation", &Distribution::standard_deviation);
+  as_array("covariance", &Distribution::covariance);
+  as_array("mode", &Distribution::mode);
+  type.def("entropy", &Distribution::entropy)
+      .def("precision",
+           [](const Distribution& self) {
+             return array_of(self.kind() == "MultivariateT" ? MultivariateT(self).precision()
+                                                            : MultivariateNormal(self).precision());
+           })
+      .def("interval",
+           [](const Distribution& self, const py::array& array) {
+             const DataView confidence = view_of(array);
+             const std::size_t n = confidence.rows();
+             return filled({2, n}, [&](auto out) { self.interval(confidence, out.first(n), out.last(n)); });
+           })
+      .def("arc_probability",
+           [](const Distribution& self, const py::array& starts, const py::array& ends) {
+             const DataView from = view_of(starts);
+             const DataView to = view_of(ends);
+             return filled({from.rows()}, [&](auto out) { self.arc_probability(from, to, out); });
+           })
+      .def_static("from_gamma",
+                  [](double loc, double a, double b) -> Distribution { return StudentT::from_gamma(loc, a, b); })
+      .def_static("from_gaussian",
+                  [](const std::vector<double>& loc, double sigma, const py::dict& circle) -> Distribution {
+                    return VonMises::from_gaussian(loc, sigma, circle_from(circle));
+                  });
+}
+
 void bind_mixture_methods(py::class_<Distribution>& type) {
   type.def_static("mixture",
                   [](std::vector<Distribution> components, std::vector<double> weights) -> Distribution {
@@ -57,8 +92,13 @@ void bind_distributions(py::module_& module) {
         return filled({count, self.dimension()}, [&](auto out) { self.rvs(out, seed); });
       });
   bind_mixture_methods(type);
-  module.attr("PDF") = static_cast<int>(Function::pdf);
-  module.attr("LOGPDF") = static_cast<int>(Function::logpdf);
+  bind_summaries(type);
+  // In the order of Function.
+  int number = 0;
+  for (const char* name :
+       {"PDF", "LOGPDF", "CDF", "SF", "LOGCDF", "LOGSF", "PPF", "ISF", "LOWER_TAIL_MEAN", "UPPER_TAIL_MEAN"}) {
+    module.attr(name) = number++;
+  }
 }
 
 }  // namespace bellmix::python

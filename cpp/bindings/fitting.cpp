@@ -11,8 +11,7 @@ FitOptions options_from(const py::dict& given) {
   options.covariance_type = covariance_type_named(given["covariance_type"].cast<std::string>());
   read("df", options.df);
   read("tied_df", options.tied_df);
-  read("period", options.circle.period);
-  read("low", options.circle.low);
+  options.circle = circle_from(given);
   read("columns", options.columns);
   if (!given["init"].is_none()) options.init = Mixture(given["init"].cast<Distribution>());
   read("n_init", options.n_init);
@@ -47,8 +46,8 @@ py::dict record_of(const MixtureFit& fit) {
                   "covariance_type"_a = to_string(fit.covariance_type), "log_likelihood"_a = fit.log_likelihood,
                   "n_parameters"_a = fit.n_parameters, "n_samples"_a = fit.n_samples, "bic"_a = fit.bic,
                   "aic"_a = fit.aic, "icl"_a = fit.icl, "converged"_a = fit.converged,
-                  "history"_a = py::array_t<double>(std::vector{fit.history.size()}, fit.history.data()),
-                  "collapsed"_a = fit.collapsed, "redundant_columns"_a = fit.redundant_columns);
+                  "history"_a = array_of(fit.history), "collapsed"_a = fit.collapsed,
+                  "redundant_columns"_a = fit.redundant_columns);
 }
 
 }  // namespace

@@ -1,16 +1,61 @@
 #include "bindings.hpp"
 
 namespace bellmix::python {
+namespace {
+
+// `function` takes (value, parameter) for one number, and (values, out, parameter) for many.
+template <class Function>
+void bind_special(py::module_& module, const char* name, Function function) {
+  module.def(
+      name, [function](double x, double parameter) { return function(x, parameter); }, py::arg().noconvert(),
+      py::arg());
+  module.def(name, [function](const py::array& array, double parameter) {
+    const DataView x = view_of(array);
+    return filled({x.rows()}, [&](std::span<double> out) { function(x, out, parameter); });
+  });
+}
+
+struct LogBesselI {
+  double operator()(double x, double order) const { return special::log_bessel_i(order, x); }
+  void operator()(const DataView& x, std::span<double> out, double order) const {
+    special::log_bessel_i(order, x, out);
+  }
+};
+
+}  // namespace
 
 void bind_functions(py::module_& module) {
-  module.def("bessel_ratio", [](const py::array& array, double dim) {
-    const DataView kappa = view_of(array);
-    return filled({kappa.rows()}, [&](auto out) { special::bessel_ratio(kappa, out, dim); });
-  });
-  module.def("bessel_ratio_inverse", [](const py::array& array, double dim) {
-    const DataView r = view_of(array);
-    return filled({r.rows()}, [&](auto out) { special::bessel_ratio_inverse(r, out, dim); });
-  });
+  bind_special(module, "bessel_ratio", [](const auto&... given) { return special::bessel_ratio(given...); });
+  bind_special(module, "bessel_ratio_inverse",
+               [](const auto&... given) { return special::bessel_ratio_inverse(given...); });
+  bind_special(module, "log_bessel_i", LogBesselI());
+
+  // Rows of the result: direction, length, variance, deviation.
+  module.def("resultants",
+             [](const py::array& array, const py::dict& turn, const std::optional<py::array>& weight_array) {
+               const DataView angles = view_of(array);
+               const Circle circle = circle_from(turn);
+               const std::optional<DataView> weights = optional_view(weight_array);
+               const std::size_t n = angles.columns();
+               return filled({4, n}, [&](std::span<double> out) {
+                 std::size_t j = 0;
+                 for (const Resultant& found : resultants(angles, circle, weights)) {
+                   std::size_t row = 0;
+                   for (const double value : {found.direction, found.length, found.variance, found.deviation()})
+                     out[row++ * n + j] = value;
+                   ++j;
+                 }
+               });
+             });
+
+  module.def("circular_histogram",
+             [](const py::array& array, std::size_t bins, const py::dict& turn, const std::optional<py::array>& weights,
+                bool density, bool centered, std::optional<double> resolution) {
+               const DataView angles = view_of(array);
+               const HistogramOptions options{circle_from(turn), optional_view(weights), density, centered, resolution};
+               const Histogram histogram = released([&] { return circular_histogram(angles, bins, options); });
+               return py::make_tuple(array_of(histogram.counts), array_of(histogram.edges));
+             });
 }
 
 }  // namespace bellmix::python

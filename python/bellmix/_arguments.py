@@ -29,6 +29,14 @@ def number(value: Any, name: str) -> float:
     return float(value)
 
 
+def optional_number(value: Any, name: str) -> float | None:
+    return None if value is None else number(value, name)
+
+
+def circle(period: Any, low: Any) -> dict[str, float | None]:
+    return {"period": optional_number(period, "period"), "low": optional_number(low, "low")}
+
+
 def flag(value: Any, name: str) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise TypeError(f"{name} must be True or False, but is {value!r:.60}")

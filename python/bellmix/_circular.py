@@ -1,35 +1,20 @@
-"""Distributions of an angle, in any unit."""
+"""Distributions of directions.
 
-from ._distribution import Distribution, Fittable
+`period` is the length of a turn in the user's unit, and 2 pi unless given. `low` is where the turn starts: unless
+given, -period / 2 for a scalar `loc` <= 0, and otherwise 0.
+"""
 
+import numpy as np
+from numpy.typing import ArrayLike
 
-class OnTurn(Distribution):
-    """A distribution that lies, or may lie, on a circle."""
-
-    __slots__ = ()
-
-    def _turn(self) -> tuple[float, float]:
-        turn = self._core.turn()
-        if turn is None:
-            raise AttributeError(f"this {type(self).__name__} is not a distribution of one angle")
-        return turn
-
-    @property
-    def period(self) -> float:
-        """The length of a turn, in the user's unit."""
-        return self._turn()[0]
-
-    @property
-    def low(self) -> float:
-        """Where the turn starts. Every angle returned lies in [low, low + period)."""
-        return self._turn()[1]
+from . import _arguments, _core
+from ._data import Array, read
+from ._distribution import Fittable, wrap_as
+from ._univariate import OnTurn
 
 
 class VonMises(OnTurn, Fittable, kind="VonMises"):
-    """The von Mises law, from the uniform one at `kappa` = 0 to a point at infinity.
-
-    `period` is 2 pi unless given. `low` is -period / 2 for `loc` <= 0, and otherwise 0, unless given.
-    """
+    """The von Mises law, from the uniform one at `kappa` = 0 to a point at infinity."""
 
     __slots__ = ()
 
@@ -38,6 +23,17 @@ class VonMises(OnTurn, Fittable, kind="VonMises"):
     ) -> None:
         super().__init__(kappa=kappa, loc=loc, period=period, low=low)
 
+    @classmethod
+    def from_gaussian(
+        cls, loc_xy: ArrayLike, sigma: float, *, period: float | None = None, low: float | None = None
+    ) -> "VonMises":
+        """An isotropic Gaussian in the plane, conditioned on the unit circle."""
+        centre = read(loc_xy, "loc_xy")[0].ravel().tolist()
+        return wrap_as(
+            cls,
+            _core.Distribution.from_gaussian(centre, _arguments.number(sigma, "sigma"), _arguments.circle(period, low)),
+        )
+
     @property
     def kappa(self) -> float:
         return float(self._parameter("kappa"))
@@ -45,3 +41,56 @@ class VonMises(OnTurn, Fittable, kind="VonMises"):
     @property
     def loc(self) -> float:
         return float(self._parameter("loc"))
+
+
+class WrappedNormal(OnTurn, Fittable, kind="WrappedNormal"):
+    """The Gaussian wrapped around the circle. `scale` is in the user's unit."""
+
+    __slots__ = ()
+
+    def __init__(self, loc: float, scale: float, *, period: float | None = None, low: float | None = None) -> None:
+        super().__init__(loc=loc, scale=scale, period=period, low=low)
+
+    @property
+    def loc(self) -> float:
+        return float(self._parameter("loc"))
+
+    @property
+    def scale(self) -> float:
+        return float(self._parameter("scale"))
+
+
+class ProjectedNormal(OnTurn, Fittable, kind="ProjectedNormal"):
+    """The angle of a Gaussian in the plane, which can be skewed or have two modes. A fit sets `cov[1, 1]` to 1."""
+
+    __slots__ = ()
+
+    def __init__(
+        self, loc: ArrayLike, cov: ArrayLike, *, period: float | None = None, low: float | None = None
+    ) -> None:
+        super().__init__(loc=loc, cov=cov, period=period, low=low)
+
+    @property
+    def loc(self) -> Array:
+        return np.asarray(self._parameter("loc"))
+
+    @property
+    def cov(self) -> Array:
+        return np.asarray(self._parameter("cov"))
+
+
+class VonMisesFisher(Fittable, kind="VonMisesFisher"):
+    """Directions in any dimension, with density on the sphere's surface. `loc` and rows are scaled to unit length."""
+
+    __slots__ = ()
+
+    def __init__(self, loc: ArrayLike, kappa: float) -> None:
+        super().__init__(loc=loc, kappa=kappa)
+
+    @property
+    def loc(self) -> Array:
+        return np.asarray(self._parameter("loc"))
+
+    @property
+    def kappa(self) -> float:
+        return float(self._parameter("kappa"))

@@ -53,6 +53,10 @@ class Distribution:
     def _parameter(self, name: str) -> Any:
         if name not in self._cache:
             self._cache.update(self._core.parameters())
+            for matrix in "cov", "shape":  # the core keeps a diagonal matrix as its diagonal
+                if np.ndim(self._cache.get(matrix, 0)) == 1:
+                    self._cache[matrix] = np.diag(self._cache[matrix])
+                    self._cache[matrix].setflags(write=False)
         return self._cache[name]
 
     @property
@@ -85,6 +89,25 @@ class Distribution:
         """The log of the density, accurate where the density itself underflows."""
         return self._evaluate(_core.LOGPDF, x)
 
+    def _by_column(self, values: Array) -> Any:
+        return values if self._core.is_multivariate() else values[0]
+
+    def mean(self) -> Any:
+        """NaN if it does not exist. For an angle, the mean direction."""
+        return self._by_column(self._core.mean())
+
+    def var(self) -> Any:
+        """The variance of each column: infinite if it diverges, and NaN without a mean. For an angle, 1 - R."""
+        return self._by_column(self._core.variance())
+
+    def std(self) -> Any:
+        """The standard deviation of each column. For an angle, sqrt(-2 log R) in the user's unit."""
+        return self._by_column(self._core.standard_deviation())
+
+    def covariance(self) -> Array:
+        """The covariance matrix."""
+        return self._core.covariance().reshape(self._core.dimension(), -1)
+
     def _shaped_draws(self, draws: Array, shape: tuple[int, ...]) -> Any:
         return draws.reshape(shape + draws.shape[1:] if self._core.is_multivariate() else shape)[()]
 
@@ -94,7 +117,21 @@ class Distribution:
         return self._shaped_draws(self._core.rvs(math.prod(shape), _arguments.seed(random_state)), shape)
 
 
-class Fittable(Distribution):
+class Single(Distribution):
+    """A distribution that is not a mixture."""
+
+    __slots__ = ()
+
+    def mode(self) -> Any:
+        """Where the density is highest."""
+        return self._by_column(self._core.mode())
+
+    def entropy(self) -> float:
+        """In nats."""
+        return np.float64(self._core.entropy())
+
+
+class Fittable(Single):
     """A distribution with a maximum-likelihood fit."""
 
     __slots__ = ()

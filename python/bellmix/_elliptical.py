@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from . import _arguments, _core
 from ._data import Array, frame_labels, read
-from ._distribution import Fittable
+from ._distribution import Fittable, wrap_as
+from ._univariate import OnLine
 
 
-class _LocationScale(Fittable):
+class _LocationScale(OnLine, Fittable):
     __slots__ = ()
 
     @property
@@ -38,6 +40,17 @@ class StudentT(_LocationScale, kind="StudentT"):
     def __init__(self, df: float, loc: float = 0.0, scale: float = 1.0) -> None:
         super().__init__(df=df, loc=loc, scale=scale)
 
+    @classmethod
+    def from_gamma(cls, loc: float, a: float, b: float) -> "StudentT":
+        """The Gaussian whose precision is Gamma(a, rate b), with the precision integrated out."""
+        numbers = (_arguments.number(value, name) for name, value in {"loc": loc, "a": a, "b": b}.items())
+        return wrap_as(cls, _core.Distribution.from_gamma(*numbers))
+
+    @property
+    def precision(self) -> float:
+        """1 / scale^2."""
+        return 1 / self.scale / self.scale
+
     @property
     def df(self) -> float:
         return float(self._parameter("df"))
@@ -55,12 +68,10 @@ class _Multivariate(Fittable):
         if names:
             self._adopt(self._core.with_columns(names))
 
-    def _parameter(self, name: str) -> Any:
-        value = super()._parameter(name)
-        if name in ("cov", "shape") and value.ndim == 1:  # the core keeps a diagonal matrix as its diagonal
-            value = self._cache[name] = np.diag(value)
-            value.setflags(write=False)
-        return value
+    @property
+    def precision(self) -> Array:
+        """The inverse of `cov` or `shape`."""
+        return self._core.precision().reshape(self._core.dimension(), -1)
 
     @property
     def loc(self) -> Array:

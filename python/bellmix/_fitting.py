@@ -17,7 +17,7 @@ _CRITERIA = ["bic", "aic", "icl"]  # in the core's order
 
 
 def _fit_of(record: dict[str, Any]) -> MixtureFit:
-    return MixtureFit(**record | {"model": wrap_as(Mixture, record["model"])})
+    return MixtureFit(wrap_as(Mixture, record.pop("model")), **record)
 
 
 def _warn_of_trouble(fit: MixtureFit, tol: float) -> None:

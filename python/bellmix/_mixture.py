@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from . import _arguments, _core
 from ._arguments import RandomState
-from ._circular import OnTurn
 from ._data import Array, real_array
 from ._distribution import Distribution, show, wrap
+from ._univariate import OnLine, OnTurn
 
 
 def core_of(distribution: object, name: str) -> _core.Distribution:
@@ -20,7 +20,7 @@ def core_of(distribution: object, name: str) -> _core.Distribution:
     return distribution._core
 
 
-class Mixture(OnTurn, kind="Mixture"):
+class Mixture(OnLine, OnTurn, kind="Mixture"):
     """A weighted sum of distributions over one space, of any mix of classes. The weights sum to 1."""
 
     __slots__ = ()

@@ -1,26 +1,43 @@
-"""Modified Bessel functions in the forms that circular and spherical laws need. All are elementwise."""
+"""Modified Bessel functions in the forms that circular and spherical laws need. All are elementwise, and broadcast."""
 
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _arguments, _core
-from ._data import Array, Floats, read
+from . import _core
+from ._data import read
 
-__all__ = ["bessel_ratio", "bessel_ratio_inverse"]
-
-
-def _elementwise(function: Callable[[Floats, float], Array], values: ArrayLike, name: str, dim: float) -> Any:
-    array = read(values, name)[0]
-    return function(array.reshape(-1), _arguments.number(dim, "dim")).reshape(array.shape)[()]
+__all__ = ["bessel_ratio", "bessel_ratio_inverse", "log_bessel_i"]
 
 
-def bessel_ratio(kappa: ArrayLike, dim: float = 2) -> Any:
+def _elementwise(function: Callable[[Any, float], Any], x: Any, x_name: str, parameter: Any, name: str) -> Any:
+    if type(x) is float and type(parameter) in (int, float):
+        return np.float64(function(x, parameter))
+    values, parameters = read(x, x_name)[0], read(parameter, name)[0]
+    if parameters.ndim == 0:
+        return function(values.reshape(-1), float(parameters)).reshape(values.shape)[()]
+    # The core takes one order at a time.
+    values, parameters = np.broadcast_arrays(values, parameters)
+    out = np.empty(values.size)
+    flat, each = values.ravel(), parameters.ravel()
+    order = np.argsort(each, kind="stable")
+    for places in np.split(order, np.flatnonzero(np.diff(each[order])) + 1) if out.size else []:
+        out[places] = function(flat[places], float(each[places[0]]))
+    return out.reshape(values.shape)
+
+
+def bessel_ratio(kappa: ArrayLike, dim: ArrayLike = 2) -> Any:
     """I(dim / 2, kappa) / I(dim / 2 - 1, kappa): the mean resultant length of a von Mises-Fisher law."""
-    return _elementwise(_core.bessel_ratio, kappa, "kappa", dim)
+    return _elementwise(_core.bessel_ratio, kappa, "kappa", dim, "dim")
 
 
-def bessel_ratio_inverse(r: ArrayLike, dim: float = 2) -> Any:
+def bessel_ratio_inverse(r: ArrayLike, dim: ArrayLike = 2) -> Any:
     """The kappa whose ratio is r. It maps 0 to 0, 1 to infinity, and anything outside to NaN."""
-    return _elementwise(_core.bessel_ratio_inverse, r, "r", dim)
+    return _elementwise(_core.bessel_ratio_inverse, r, "r", dim, "dim")
+
+
+def log_bessel_i(order: ArrayLike, x: ArrayLike) -> Any:
+    """log I(order, x) for order >= 0, also where I overflows or underflows. NaN for x < 0."""
+    return _elementwise(_core.log_bessel_i, x, "x", order, "order")

@@ -2,6 +2,7 @@
 
 /// The whole library. Bad arguments throw std::invalid_argument, with a message that names them.
 
+#include "bellmix/circular.hpp"
 #include "bellmix/data.hpp"
 #include "bellmix/distribution.hpp"
 #include "bellmix/families.hpp"

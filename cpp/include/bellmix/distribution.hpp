@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "bellmix/data.hpp"
@@ -16,7 +17,7 @@ namespace bellmix {
 class Law;
 
 /// The functions that map each row to a number.
-enum class Function : std::uint8_t { pdf, logpdf };
+enum class Function : std::uint8_t { pdf, logpdf, cdf, sf, logcdf, logsf, ppf, isf, lower_tail_mean, upper_tail_mean };
 
 /// Any probability distribution: an immutable value, cheap to copy and safe to share between threads.
 /// The classes of families.hpp and mixture.hpp construct one, and read its parameters back.
@@ -49,10 +50,59 @@ class Distribution {
     return evaluate(Function::logpdf, x);
   }
 
+  /// The rest are for one value or one angle. On a circle, the cdf is the mass from `low` to x.
+  template <class X>
+  auto cdf(const X& x) const {
+    return evaluate(Function::cdf, x);
+  }
+  template <class X>
+  auto sf(const X& x) const {
+    return evaluate(Function::sf, x);
+  }
+  template <class X>
+  auto logcdf(const X& x) const {
+    return evaluate(Function::logcdf, x);
+  }
+  template <class X>
+  auto logsf(const X& x) const {
+    return evaluate(Function::logsf, x);
+  }
+  /// NaN outside [0, 1].
+  template <class X>
+  auto ppf(const X& x) const {
+    return evaluate(Function::ppf, x);
+  }
+  template <class X>
+  auto isf(const X& x) const {
+    return evaluate(Function::isf, x);
+  }
+  /// The mean of the tail of mass p, or expected shortfall. For laws on the line.
+  template <class X>
+  auto tail_mean(const X& p, bool upper = false) const {
+    return evaluate(upper ? Function::upper_tail_mean : Function::lower_tail_mean, p);
+  }
+  /// The interval with equal tails. On a circle, it is the arc from first to second, about the mean direction.
+  std::pair<double, double> interval(double confidence) const;
+  void interval(const DataView& confidence, std::span<double> starts, std::span<double> ends) const;
+  /// The mass met going up from start to end. Ends a whole turn apart give 1, and equal ends 0.
+  double arc_probability(double start, double end) const;
+  void arc_probability(const DataView& starts, const DataView& ends, std::span<double> out) const;
+
   double evaluate(Function function, double x) const;
   std::vector<double> evaluate(Function function, const DataView& x) const;
   /// The same, into the caller's memory.
   void evaluate(Function function, const DataView& x, std::span<double> out) const;
+
+  /// One entry for each column. A moment that does not exist is NaN, and one that diverges is infinite.
+  /// For an angle, they are the direction, variance and deviation of Resultant.
+  std::vector<double> mean() const;
+  std::vector<double> variance() const;
+  std::vector<double> standard_deviation() const;
+  /// Row-major. Not for angles.
+  std::vector<double> covariance() const;
+  /// These two are not for mixtures.
+  std::vector<double> mode() const;
+  double entropy() const;
 
   /// `count` draws, row after row. They depend on the seed alone, not on the number of threads.
   std::vector<double> rvs(std::size_t count, std::uint64_t seed) const;

@@ -29,6 +29,9 @@ class StudentT : public Distribution {
   explicit StudentT(double df, double loc = 0, double scale = 1)
       : Distribution(make("StudentT", {{"df", df}, {"loc", loc}, {"scale", scale}})) {}
   explicit StudentT(Distribution other) : Distribution(std::move(other), "StudentT") {}
+  /// The Gaussian whose precision is Gamma(a, rate b), with the precision integrated out.
+  static StudentT from_gamma(double loc, double a, double b);
+  double precision() const { return 1 / scale() / scale(); }
   double df() const { return number("df"); }
   double loc() const { return number("loc"); }
   double scale() const { return number("scale"); }
@@ -41,6 +44,7 @@ class MultivariateNormal : public Distribution {
   explicit MultivariateNormal(Distribution other) : Distribution(std::move(other), "MultivariateNormal") {}
   std::vector<double> loc() const { return numbers("loc"); }
   std::vector<double> cov() const { return matrix("cov"); }
+  std::vector<double> precision() const;
 };
 
 /// The multivariate t. `shape` is the scale matrix: the covariance is df / (df - 2) times it.
@@ -50,6 +54,8 @@ class MultivariateT : public Distribution {
   explicit MultivariateT(Distribution other) : Distribution(std::move(other), "MultivariateT") {}
   std::vector<double> loc() const { return numbers("loc"); }
   std::vector<double> shape() const { return matrix("shape"); }
+  /// The inverse of shape.
+  std::vector<double> precision() const;
   double df() const { return number("df"); }
 };
 
@@ -59,8 +65,39 @@ class VonMises : public Distribution {
  public:
   explicit VonMises(double kappa, double loc = 0, const Circle& circle = {});
   explicit VonMises(Distribution other) : Distribution(std::move(other), "VonMises") {}
+  /// An isotropic Gaussian in the plane, conditioned on the unit circle.
+  static VonMises from_gaussian(const std::vector<double>& loc_xy, double sigma, const Circle& circle = {});
   double kappa() const { return number("kappa"); }
   double loc() const { return number("loc"); }
+};
+
+/// The Gaussian wrapped around the circle. `scale` is in the user's unit.
+class WrappedNormal : public Distribution {
+ public:
+  WrappedNormal(double loc, double scale, const Circle& circle = {});
+  explicit WrappedNormal(Distribution other) : Distribution(std::move(other), "WrappedNormal") {}
+  double loc() const { return number("loc"); }
+  double scale() const { return number("scale"); }
+};
+
+/// The angle of a Gaussian in the plane. It can be skewed, or have two modes. Scaling the Gaussian changes nothing, so
+/// a fit sets cov[1, 1] to 1.
+class ProjectedNormal : public Distribution {
+ public:
+  ProjectedNormal(const std::vector<double>& loc, std::vector<double> cov, const Circle& circle = {});
+  explicit ProjectedNormal(Distribution other) : Distribution(std::move(other), "ProjectedNormal") {}
+  std::vector<double> loc() const { return numbers("loc"); }
+  std::vector<double> cov() const { return matrix("cov"); }
+};
+
+/// Directions in any dimension: density proportional to exp(kappa loc . x) on the surface of the unit sphere.
+/// `loc` and the rows that are scored or fitted are scaled to unit length.
+class VonMisesFisher : public Distribution {
+ public:
+  VonMisesFisher(const std::vector<double>& loc, double kappa);
+  explicit VonMisesFisher(Distribution other) : Distribution(std::move(other), "VonMisesFisher") {}
+  std::vector<double> loc() const { return numbers("loc"); }
+  double kappa() const { return number("kappa"); }
 };
 
 }  // namespace bellmix

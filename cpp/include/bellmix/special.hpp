@@ -19,5 +19,6 @@ void bessel_ratio_inverse(const DataView& r, std::span<double> out, double dim =
 
 /// log I(order, x), for order >= 0 and x >= 0.
 double log_bessel_i(double order, double x);
+void log_bessel_i(double order, const DataView& x, std::span<double> out);
 
 }  // namespace bellmix::special

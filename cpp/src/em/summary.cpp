@@ -50,6 +50,23 @@ void locate_infinity(const double* x, size_t rows, Summary& summary) {
   }
 }
 
+// Neither kind of row has a direction.
+void locate_odd_rows(const Block& block, const double* x, bool has_gaps, Summary& summary) {
+  Summary::Counts& counts = summary.counts;
+  const auto cells = [&](size_t i, auto test) {
+    size_t j = 0;
+    while (j < summary.columns.size() && test(x[j * kBlockRows + i])) ++j;
+    return j == summary.columns.size();
+  };
+  for (size_t i = 0; i < block.rows() && counts.first_zero_row == Summary::kNoRow && summary.columns.size() > 1; ++i) {
+    if (x[i] == 0 && cells(i, [](double cell) { return cell == 0; })) counts.first_zero_row = counts.rows + i;
+  }
+  for (size_t i = 0; i < block.rows() && counts.first_incomplete_row == Summary::kNoRow && has_gaps; ++i) {
+    if (!block.is_empty(i) && !cells(i, [](double cell) { return !std::isnan(cell); }))
+      counts.first_incomplete_row = counts.rows + i;
+  }
+}
+
 Summary summarise_chunk(const Rows& rows, size_t begin, size_t end) {
   const size_t width = rows.values.columns();
   Summary summary{{.weighted = rows.weights.has_value()}, std::vector<ColumnRange>(width)};
@@ -61,7 +78,7 @@ Summary summarise_chunk(const Rows& rows, size_t begin, size_t end) {
     const size_t count = std::min(kBlockRows, end - first);
     const double* weights = rows.weights ? load_weights(rows, first, count, &x[width * kBlockRows]) : nullptr;
     Block block(rows.values, first, count, weights);
-    block.load(columns, ones.data(), x.data(), kNaN);
+    locate_odd_rows(block, x.data(), block.load(columns, ones.data(), x.data(), kNaN), summary);
     bool infinite = false;
     for (size_t j = 0; j < width; ++j) {
       ColumnRange& range = summary.columns[j];
@@ -79,12 +96,10 @@ Summary summarise_chunk(const Rows& rows, size_t begin, size_t end) {
 
 void Summary::merge(const Summary& later) {
   Counts other = later.counts;
-  if (counts.first_infinite_row == kNoRow && other.first_infinite_row != kNoRow) {
-    counts.first_infinite_row = counts.rows + other.first_infinite_row;
-    counts.infinite_column = other.infinite_column;
-  }
-  if (counts.first_bad_weight == kNoRow && other.first_bad_weight != kNoRow) {
-    counts.first_bad_weight = counts.rows + other.first_bad_weight;
+  if (counts.first_infinite_row == kNoRow) counts.infinite_column = other.infinite_column;
+  for (const auto first : {&Counts::first_infinite_row, &Counts::first_bad_weight, &Counts::first_zero_row,
+                           &Counts::first_incomplete_row}) {
+    if (counts.*first == kNoRow && other.*first != kNoRow) counts.*first = counts.rows + other.*first;
   }
   counts.rows += other.rows;
   counts.usable_rows += other.usable_rows;

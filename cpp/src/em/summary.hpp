@@ -23,6 +23,8 @@ struct Summary {
     size_t first_infinite_row = kNoRow;
     size_t infinite_column = 0;
     size_t first_bad_weight = kNoRow;
+    size_t first_zero_row = kNoRow;
+    size_t first_incomplete_row = kNoRow;  // with some cells missing, but not all
     bool weighted = false;
     bool whole_weights = true;
     // The two sums are in units of the largest weight, so that they cannot overflow.

@@ -6,6 +6,7 @@
 #include "bellmix/limits.hpp"
 #include "kernels/kernels.hpp"
 #include "support/errors.hpp"
+#include "support/numbers.hpp"
 
 namespace bellmix {
 
@@ -73,6 +74,17 @@ const std::vector<double>& finite_vector(const Parameter& parameter) {
   return parameter.values;
 }
 
+std::vector<double> unit_vector(const Parameter& parameter) {
+  std::vector<double> vector = finite_vector(parameter);
+  if (vector.size() < 2) fail(parameter.name, " must have at least 2 entries, to be a direction");
+  double length = 0;
+  for (const double entry : vector) length = std::hypot(length, entry);
+  if (length == 0) fail(parameter.name, " must not be zero, to be a direction");
+  if (std::abs(length - 1) <= 2 * kEpsilon * static_cast<double>(vector.size())) return vector;
+  for (double& entry : vector) entry /= length;
+  return vector;
+}
+
 Circle circle_in(const Parameters& parameters) {
   Circle circle;
   if (const Parameter* period = find_parameter(parameters, "period")) circle.period = number_in(*period);
@@ -101,9 +113,16 @@ Turn resolve_turn(const Circle& circle, double largest, bool centred, std::strin
   return turn;
 }
 
+Turn turn_about(double loc, const Circle& circle) { return resolve_turn(circle, std::abs(loc), loc <= 0, "loc"); }
+
 double wrapped(double angle, const Turn& turn) {
   kernels().wrap(&angle, 1, turn.low, turn.period, &angle);
   return angle;
+}
+
+double without_rounding_below(double angle, const Turn& turn, double length) {
+  const double inside = wrapped(angle, turn);
+  return turn.low + turn.period - inside <= 2 * kEpsilon * turn.period / std::max(length, 1e-3) ? turn.low : inside;
 }
 
 }  // namespace bellmix

@@ -23,12 +23,18 @@ double non_negative_number(const Parameter& parameter);
 double finite_positive_number(const Parameter& parameter);
 // A vector with at least one entry, all finite. A number counts as a vector of one.
 const std::vector<double>& finite_vector(const Parameter& parameter);
+// The direction of a vector of at least two entries. One that has unit length already keeps its bits.
+std::vector<double> unit_vector(const Parameter& parameter);
 
 // "period" and "low", where present.
 Circle circle_in(const Parameters& parameters);
 Parameters with_circle(Parameters parameters, const Circle& circle);
 // Fills in what the user left unset. `largest` is the size of the largest angle, which `what` names.
 Turn resolve_turn(const Circle& circle, double largest, bool centred, std::string_view what);
+Turn turn_about(double loc, const Circle& circle);
 double wrapped(double angle, const Turn& turn);
+// The same for a computed direction: one that rounding alone puts below `low` is `low`, not almost a turn above it.
+// The shorter the resultant, the more rounding moves its direction.
+double without_rounding_below(double angle, const Turn& turn, double length = 1);
 
 }  // namespace bellmix

@@ -1,11 +1,12 @@
-// Von Mises components, as unit vectors: kappa (cos t - 1) is -kappa / 2 times the squared chord, so the kernels of
-// the spherical Gaussian serve, and tight data keep their digits.
+// Von Mises and von Mises-Fisher components, as unit vectors. kappa (cos t - 1) is -kappa / 2 times the squared chord,
+// so the kernels of the spherical Gaussian serve, and tight data keep their digits. Broad components in many
+// dimensions take plain inner products, at a third of the cost.
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
-#include "families/arguments.hpp"
+#include "families/angle_family.hpp"
 #include "families/registry.hpp"
 #include "special/bessel.hpp"
 #include "support/errors.hpp"
@@ -14,17 +15,19 @@
 namespace bellmix {
 namespace {
 
-// Coordinates: the unit vector of the mean direction, then kappa. Sums: those of Kernels::diagonal_moments.
-class Directional final : public Family {
+// Coordinates: the unit vector of the mean direction, then kappa. Sums: those of Kernels::diagonal_moments, of whose
+// second moments only the total has a meaning.
+class Directional final : public AngleFamily {
  public:
   Directional(const Group& group, size_t components)
-      : Family(group, components, 3), ones_(2, 1.0), log_peaks_(components) {
-    const ColumnProfile& column = group.profiles[0];
-    radians_ = 2 * kPi / column.turn.period;
-    largest_kappa_ = column.floor > 0 ? 1 / square(column.floor * radians_) : kInf;
+      : AngleFamily(group, components, std::max<size_t>(group.columns.size(), 2) + 1),
+        ones_(dim(), 1.0),
+        log_peaks_(components) {
+    largest_kappa_ = column().floor > 0 ? 1 / square(column().floor * radians()) : 1e300;
     for (size_t k = 0; k < components; ++k) {
-      point_at(column.centre, at(k));
-      at(k)[dim()] = std::min(1 / square(column.spread * radians_), largest_kappa_);
+      if (is_angle()) point_at(column().centre, at(k));
+      for (size_t j = 0; !is_angle() && j < dim(); ++j) at(k)[j] = group.profiles[j].centre;
+      at(k)[dim()] = std::min(1 / square(column().spread * radians()), largest_kappa_);
     }
   }
 
@@ -36,68 +39,83 @@ class Directional final : public Family {
       const double length = norm(mean);
       if (!(length > 0.1 && length < kInf) || std::isnan(kappa(k))) return false;
       // A vector that is already of unit length keeps its bits, so that preparing twice changes nothing.
-      if (std::abs(length - 1) > real(dim()) * kEpsilon)
+      if (std::abs(length - 1) > 2 * real(dim()) * kEpsilon)
         std::for_each(mean, mean + dim(), [&](double& x) { x /= length; });
-      if (!is_held(k, kKappa)) mean[dim()] = std::clamp(kappa(k), 0.0, largest_kappa_);
-      log_peaks_[k] = log_peak_on_sphere(kappa(k), real(dim())) + std::log(radians_);
+      if (!is_held(k, kWidth)) mean[dim()] = std::clamp(kappa(k), 0.0, largest_kappa_);
+      log_peaks_[k] = kappa(k);
+    }
+    // An inner product errs by eps kappa, which this keeps near the rounding of the log-density itself.
+    by_products_ = dim() > 3 && std::ranges::max(log_peaks_) < 100 * real(dim());
+    log_peaks_on_sphere(log_peaks_.data(), components(), real(dim()), log_peaks_.data());
+    const double log_radians = std::log(radians());
+    for (double& log_peak : log_peaks_) log_peak += log_radians;
+    slopes_.resize(by_products_ ? components() * (dim() + 1) : 0);
+    for (size_t k = 0; by_products_ && k < components(); ++k) {
+      for (size_t j = 0; j < dim(); ++j) slopes_[k * dim() + j] = kappa(k) * at(k)[j];
+      slopes_[components() * dim() + k] = log_peaks_[k] - kappa(k);
     }
     return true;
   }
 
-  std::string_view kind() const override { return "VonMises"; }
+  std::string_view kind() const override { return is_angle() ? "VonMises" : "VonMisesFisher"; }
   std::vector<std::string_view> parameter_names() const override { return {"loc", "kappa"}; }
 
   Parameters parameters(size_t k) const override {
-    return {{"kappa", kappa(k)},
-            {"loc", std::atan2(at(k)[1], at(k)[0]) / radians_},
-            {"period", turn().period},
-            {"low", turn().low}};
+    if (!is_angle()) return {{"loc", std::vector(at(k), at(k) + dim())}, {"kappa", kappa(k)}};
+    const double loc =
+        column().constant && !is_held(k, kLoc) ? column().centre : std::atan2(at(k)[1], at(k)[0]) / radians();
+    return with_turn({{"kappa", kappa(k)}, {"loc", without_rounding_below(loc, column().turn)}});
   }
 
   void assign(size_t k, const Parameter& parameter) override {
-    if (parameter.name == "loc") return point_at(finite_number(parameter), at(k));
-    finite_number(parameter);
-    at(k)[dim()] = non_negative_number(parameter);
+    if (parameter.name == "kappa") return void(at(k)[dim()] = std::min(non_negative_number(parameter), 1e300));
+    if (is_angle()) return point_at(finite_number(parameter), at(k));
+    if (parameter.values.size() != dim()) fail("loc must have ", dim(), " entries, but has ", parameter.values.size());
+    std::ranges::copy(unit_vector(parameter), at(k));
   }
 
-  size_t free_parameters() const override { return count_free(kLoc) * (dim() - 1) + count_free(kKappa); }
+  size_t free_parameters() const override { return count_free(kLoc) * (dim() - 1) + count_free(kWidth); }
 
-  Symptoms symptoms(size_t k, const double* weights) const override {
-    Symptoms found;
-    const ColumnProfile& column = group().profiles[0];
-    if (is_held(k, kKappa) || column.constant) return found;
-    const double on_step = std::min(kRoundingDeviation * column.step, column.spread / 2) * radians_;
-    found.on_ties = kappa(k) >= largest_kappa_ / 4 || (components() > 1 && kappa(k) * square(on_step) > 1);
-    if (weights == nullptr) return found;
-    double pooled = 0;
-    for (size_t other = 0; other < components(); ++other) pooled += weights[other] / (1 + kappa(other));
-    found.thin = 1 / (1 + kappa(k)) < kThinVariance * pooled;
-    return found;
-  }
-
-  void add_redundant_columns(std::vector<size_t>& columns) const override {
-    if (group().profiles[0].constant && count_free(kKappa) > 0) columns.push_back(group().columns[0]);
-  }
-
-  size_t scratch_size() const override { return dim() * kBlockRows; }
-  double cycles_per_row() const override { return 4 + real(components() * dim()) / 3; }
+  size_t scratch_size() const override { return (dim() + 1) * kBlockRows; }
+  double cycles_per_row() const override { return 2 * real(dim()) + real(components() * dim()) / (dim() > 3 ? 8 : 3); }
 
   void add_log_densities(Block& block, double* x, double* joint) const override {
     block.load(group().columns, ones_.data(), x);
-    kernels().unit_circle(turn().period, block.padded(), x);
+    if (is_angle()) {
+      kernels().unit_circle(period(), block.padded(), x);
+    } else {
+      kernels().unit_rows(dim(), block.padded(), x);
+    }
+    if (by_products_) {
+      return kernels().linear_scores(x, dim(), block.padded(), slopes_.data(), &slopes_[components() * dim()],
+                                     components(), joint);
+    }
     for (size_t k = 0; k < components(); ++k) {
-      double* column = joint + k * kBlockRows;
+      double* own = joint + k * kBlockRows;
       kernels().diagonal_distances(x, dim(), block.padded(), at(k), ones_.data(),
-                                   {column, column, log_peaks_[k], -kappa(k) / 2});
+                                   {own, own, log_peaks_[k], -kappa(k) / 2});
     }
   }
 
   size_t sums_size() const override { return 1 + 2 * dim(); }
 
   void accumulate(const Block& block, double* x, const double* responsibilities, double* sums) const override {
+    if (by_products_) {
+      std::fill_n(x + dim() * kBlockRows, block.padded(), 1.0);
+      return kernels().cross_products(responsibilities, components(), x, dim() + 1, block.padded(), sums + 1,
+                                      sums_size());
+    }
     for (size_t k = 0; k < components(); ++k) {
       kernels().diagonal_moments(x, dim(), block.padded(), at(k), responsibilities + k * kBlockRows,
                                  sums + k * sums_size());
+    }
+  }
+
+  void finish_sums(double* sums) const override {
+    for (size_t k = 0; by_products_ && k < components(); ++k, sums += sums_size()) {
+      sums[0] = sums[1 + dim()];
+      kernels().add_multiple(-sums[0], at(k), dim(), sums + 1);
+      sums[1 + dim()] = -2 * kernels().dot(at(k), sums + 1, dim());
     }
   }
 
@@ -113,7 +131,7 @@ class Directional final : public Family {
     }
     kernels().bessel_ratio_inverse(ratios, complements, components(), real(dim()) / 2, kappas);
     for (size_t k = 0; k < components(); ++k) {
-      if (!is_held(k, kKappa) && !std::isnan(kappas[k]))
+      if (!is_held(k, kWidth) && !std::isnan(kappas[k]))
         next[k * stride() + dim()] = std::min(kappas[k], largest_kappa_);
     }
   }
@@ -132,22 +150,16 @@ class Directional final : public Family {
   }
 
  private:
-  enum ParameterIndex : std::uint8_t { kLoc, kKappa };
-
+  bool is_angle() const { return !group().multivariate; }
   size_t dim() const { return stride() - 1; }
   double kappa(size_t k) const { return at(k)[dim()]; }
-  const Turn& turn() const { return group().profiles[0].turn; }
-
-  double norm(const double* vector) const {
-    double sum = 0;
-    for (size_t j = 0; j < dim(); ++j) sum += square(vector[j]);
-    return std::sqrt(sum);
-  }
+  double variance(size_t k) const override { return 1 / kappa(k); }
+  double norm(const double* vector) const { return std::sqrt(kernels().dot(vector, vector, dim())); }
 
   // Through the kernel that converts the data, so that equal angles give equal vectors.
   void point_at(double angle, double* vector) const {
     alignas(64) std::array<double, kBlockRows + kRowMultiple> x{angle};
-    kernels().unit_circle(turn().period, 1, x.data());
+    kernels().unit_circle(period(), 1, x.data());
     vector[0] = x[0];
     vector[1] = x[kBlockRows];
   }
@@ -174,17 +186,15 @@ class Directional final : public Family {
   }
 
   std::vector<double> ones_;
-  double radians_ = 1;  // in one of the user's units
   double largest_kappa_ = kInf;
   std::vector<double> log_peaks_;
+  bool by_products_ = false;
+  std::vector<double> slopes_;  // kappa times each mean, and then the offsets
 };
-
-std::unique_ptr<Family> make_directional(const Group& group, size_t components) {
-  return std::make_unique<Directional>(group, components);
-}
 
 }  // namespace
 
-extern constexpr FamilyEntry kVonMisesFamily{"von_mises", Support::circle, make_directional};
+extern constexpr FamilyEntry kVonMisesFamily{"von_mises", Support::circle, make_family<Directional>};
+extern constexpr FamilyEntry kVonMisesFisherFamily{"von_mises_fisher", Support::sphere, make_family<Directional>};
 
 }  // namespace bellmix

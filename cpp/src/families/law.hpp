@@ -6,6 +6,7 @@
 #include <span>
 #include <string_view>
 
+#include "bellmix/circular.hpp"
 #include "bellmix/distribution.hpp"
 #include "families/family.hpp"
 #include "support/random.hpp"
@@ -20,7 +21,12 @@ struct Space {
   std::optional<Turn> turn = std::nullopt;
 };
 
+enum class Side : std::uint8_t { lower, upper };
+
+constexpr Side opposite(Side side) { return side == Side::lower ? Side::upper : Side::lower; }
+
 // The implementation behind a Distribution. It is checked, and given its normaliser, when it is made.
+// What a law does not override is an error that names it. Elementwise results must not overlap their arguments.
 class Law {
  public:
   explicit Law(const Space& space) : space_(space) {}
@@ -35,6 +41,24 @@ class Law {
 
   // For univariate laws. Multivariate ones are scored through their family.
   virtual void log_density(const double* x, size_t n, double* out) const;
+  // The mass below or above x.
+  virtual void tail(Side side, const double* x, size_t n, double* out) const;
+  // Its log. The default takes that of `tail` where it can, and asks far_log_tail for the rest.
+  virtual void log_tail(Side side, const double* x, size_t n, double* out) const;
+  virtual void quantile(Side side, const double* p, size_t n, double* out) const;
+  // On the line: the mean distance by which a draw passes x on that side, counting zero if it does not.
+  virtual void shortfall(Side side, const double* x, size_t n, double* out) const;
+  // On the circle, for low <= start <= end <= low + period.
+  virtual double arc_mass(double start, double end) const;
+  virtual Resultant resultant() const;
+
+  // Off the circle. The covariance is a full matrix.
+  virtual std::vector<double> mean() const;
+  virtual std::vector<double> covariance() const;
+  // Of each column. The default is the root of the covariance's diagonal.
+  virtual std::vector<double> deviations() const;
+  virtual std::vector<double> mode() const;
+  virtual double entropy() const;
 
   // The name of the family that scores many such laws at once, or nothing.
   virtual std::string_view family() const { return {}; }
@@ -47,6 +71,11 @@ class Law {
     std::shared_ptr<const Scorer> scorer;
   };
   ScorerCache& scorer_cache() const { return scorer_cache_; }
+
+ protected:
+  [[noreturn]] void lacks(std::string_view what) const;
+  // For masses that are zero or subnormal as doubles.
+  virtual void far_log_tail(Side side, const double* x, size_t n, double* out) const;
 
  private:
   Space space_;

@@ -7,6 +7,7 @@
 #include "families/arguments.hpp"
 #include "families/registry.hpp"
 #include "families/scale_matrix.hpp"
+#include "special/gamma.hpp"
 #include "support/scratch.hpp"
 
 namespace bellmix {
@@ -57,6 +58,27 @@ class MultivariateLaw final : public Law {
     }
   }
 
+  std::vector<double> mean() const override { return df_ > 1 ? loc_ : std::vector(loc_.size(), kNaN); }
+
+  // Where the variances diverge, a cross moment has infinite parts of both signs, and so does not exist.
+  std::vector<double> covariance() const override {
+    const size_t d = loc_.size();
+    std::vector<double> matrix(d * d);
+    for (size_t i = 0; i < d; ++i) {
+      for (size_t j = 0; j < d; ++j)
+        matrix[i * d + j] = i == j || df_ > 2 ? shape_(i, j) * variance_inflation(df_) : kNaN;
+    }
+    return matrix;
+  }
+
+  std::vector<double> mode() const override { return loc_; }
+
+  double entropy() const override {
+    const size_t d = loc_.size();
+    const double log_peak = student_constant(1 / df_, d).value - real(d) * kLogTwoPi / 2 - shape_.log_determinant() / 2;
+    return mean_log_kernel_drop(1 / df_, d) - log_peak;
+  }
+
  private:
   void draw_stretches(std::uint64_t key, size_t n, double* out) const {
     std::fill_n(out, n, 1.0);
@@ -83,11 +105,6 @@ LawPointer make_student(const Parameters& parameters) {
   return std::make_shared<MultivariateLaw>(parameters, true);
 }
 
-Parameter square_or_diagonal(const char* name, std::vector<double> cells, size_t width) {
-  if (cells.size() == width) return {name, std::move(cells)};
-  return {name, std::move(cells), {width, width}};
-}
-
 }  // namespace
 
 extern constexpr KindEntry kMultivariateNormal{"MultivariateNormal", "gaussian", true, make_normal};
@@ -99,5 +116,10 @@ MultivariateNormal::MultivariateNormal(const std::vector<double>& loc, std::vect
 MultivariateT::MultivariateT(const std::vector<double>& loc, std::vector<double> shape, double df)
     : Distribution(
           make_student({{"loc", loc}, square_or_diagonal("shape", std::move(shape), loc.size()), {"df", df}})) {}
+
+std::vector<double> MultivariateNormal::precision() const {
+  return ScaleMatrix(parameters()[1], dimension()).inverse();
+}
+std::vector<double> MultivariateT::precision() const { return ScaleMatrix(parameters()[1], dimension()).inverse(); }
 
 }  // namespace bellmix

@@ -7,13 +7,17 @@
 
 namespace bellmix {
 
-extern const FamilyEntry kGaussianFamily, kStudentFamily, kVonMisesFamily;
-extern const KindEntry kNormal, kStudentT, kMultivariateNormal, kMultivariateT, kVonMises;
+extern const FamilyEntry kGaussianFamily, kStudentFamily, kVonMisesFamily, kWrappedNormalFamily, kProjectedNormalFamily,
+    kVonMisesFisherFamily;
+extern const KindEntry kNormal, kStudentT, kMultivariateNormal, kMultivariateT, kVonMises, kWrappedNormal,
+    kProjectedNormal, kVonMisesFisher;
 
 namespace {
 
-constexpr std::array kFamilies = {&kGaussianFamily, &kStudentFamily, &kVonMisesFamily};
-constexpr std::array kKinds = {&kNormal, &kStudentT, &kMultivariateNormal, &kMultivariateT, &kVonMises};
+constexpr std::array kFamilies = {&kGaussianFamily,      &kStudentFamily,         &kVonMisesFamily,
+                                  &kWrappedNormalFamily, &kProjectedNormalFamily, &kVonMisesFisherFamily};
+constexpr std::array kKinds = {&kNormal,   &kStudentT,      &kMultivariateNormal, &kMultivariateT,
+                               &kVonMises, &kWrappedNormal, &kProjectedNormal,    &kVonMisesFisher};
 
 template <class Entries>
 const auto& look_up(const Entries& entries, std::string_view name, std::string_view what) {

@@ -11,7 +11,7 @@
 namespace bellmix {
 
 // What a family's columns hold.
-enum class Support : std::uint8_t { line, circle };
+enum class Support : std::uint8_t { line, circle, sphere };
 
 struct FamilyEntry {
   std::string_view name;
@@ -25,6 +25,11 @@ struct KindEntry {
   bool multivariate;
   LawPointer (*make)(const Parameters& parameters);
 };
+
+template <class Concrete>
+std::unique_ptr<Family> make_family(const Group& group, size_t components) {
+  return std::make_unique<Concrete>(group, components);
+}
 
 const FamilyEntry& family_named(std::string_view name);
 const KindEntry& kind_named(std::string_view name);

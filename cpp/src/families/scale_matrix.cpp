@@ -58,8 +58,26 @@ ScaleMatrix::ScaleMatrix(const Parameter& parameter, size_t width)
   if (factor_.empty()) fail(name, " must be positive definite, but is singular or indefinite");
 }
 
+double ScaleMatrix::log_determinant() const {
+  double sum = 0;
+  for (size_t j = 0; j < width_; ++j) sum += 2 * std::log(factor_[diagonal_ ? j : triangle(j) + j]);
+  return sum;
+}
+
+std::vector<double> ScaleMatrix::inverse() const {
+  if (diagonal_) return values_of(Matrix(as_vector(cells_.data(), width_).cwiseInverse().asDiagonal()));
+  const Matrix solved =
+      as_matrix(cells_.data(), width_, width_).llt().solve(Matrix::Identity(index_of(width_), index_of(width_)));
+  return values_of(Matrix(solved.selfadjointView<Eigen::Lower>()));
+}
+
 Parameter ScaleMatrix::as_parameter(std::string name) const {
   return diagonal_ ? Parameter(std::move(name), cells_) : Parameter(std::move(name), cells_, {width_, width_});
+}
+
+Parameter square_or_diagonal(const char* name, std::vector<double> cells, size_t width) {
+  if (cells.size() == width) return {name, std::move(cells)};
+  return {name, std::move(cells), {width, width}};
 }
 
 std::vector<double> cholesky_factor(const std::vector<double>& matrix, size_t width) {

@@ -20,6 +20,9 @@ class ScaleMatrix {
   }
   // The packed lower triangle, or the standard deviations of a diagonal matrix.
   const std::vector<double>& factor() const { return factor_; }
+  double log_determinant() const;
+  // In full.
+  std::vector<double> inverse() const;
   Parameter as_parameter(std::string name) const;
 
  private:
@@ -29,6 +32,7 @@ class ScaleMatrix {
   std::vector<double> factor_;
 };
 
+Parameter square_or_diagonal(const char* name, std::vector<double> cells, size_t width);
 // The packed Cholesky factor of a row-major symmetric matrix, or nothing if it is not positive definite.
 std::vector<double> cholesky_factor(const std::vector<double>& matrix, size_t width);
 // L L' in full, for a packed L.

@@ -1,13 +1,32 @@
 // Normal and StudentT. The Gaussian is t with infinite df.
 
+#include <algorithm>
 #include <cmath>
 
+#include "bellmix/families.hpp"
 #include "families/arguments.hpp"
 #include "families/registry.hpp"
 #include "special/gamma.hpp"
+#include "support/scratch.hpp"
 
 namespace bellmix {
 namespace {
+
+StudentShape shape_of(double df, double loc, double scale) {
+  const double eta = 1 / df;
+  StudentShape shape{loc, scale, eta, student_constant(eta, 1).value - kLogTwoPi / 2, {1}, {}};
+  const double share = eta / (1 + eta);
+  for (size_t n = 0; n + 1 < StudentShape::kSeriesTerms; ++n) {
+    shape.series[n + 1] = shape.series[n] * ((0.5 + real(n) * share) / (1.5 + real(n)));
+  }
+  for (size_t j = 1; j <= StudentShape::kFractionTerms; ++j) {
+    const double before = 1 + real(2 * j - 2) * eta;
+    shape.fraction[j - 1] = (1 + real(j - 1) * eta) / before * (real(j) / (before + 2 * eta));
+  }
+  return shape;
+}
+
+double sign_of(Side side) { return side == Side::upper ? 1 : -1; }
 
 class StudentLaw final : public Law {
  public:
@@ -15,31 +34,62 @@ class StudentLaw final : public Law {
       : Law(Space{}),
         has_df_(has_df),
         df_(has_df ? positive_number(parameter_named(parameters, "df")) : kInf),
-        loc_(finite_number(parameter_named(parameters, "loc"))),
-        scale_(finite_positive_number(parameter_named(parameters, "scale"))),
-        log_peak_(student_constant(1 / df_, 1).value - kLogTwoPi / 2 - std::log(scale_)) {}
+        shape_(shape_of(df_, finite_number(parameter_named(parameters, "loc")),
+                        finite_positive_number(parameter_named(parameters, "scale")))),
+        log_peak_(shape_.log_peak - std::log(shape_.scale)) {}
 
   std::string_view kind() const override { return has_df_ ? "StudentT" : "Normal"; }
   std::string_view family() const override { return has_df_ ? "t" : "gaussian"; }
 
   Parameters parameters() const override {
-    if (has_df_) return {{"df", df_}, {"loc", loc_}, {"scale", scale_}};
-    return {{"loc", loc_}, {"scale", scale_}};
+    if (has_df_) return {{"df", df_}, {"loc", shape_.loc}, {"scale", shape_.scale}};
+    return {{"loc", shape_.loc}, {"scale", shape_.scale}};
   }
 
   void log_density(const double* x, size_t n, double* out) const override {
-    kernels().student_log_density(x, n, loc_, scale_, 1 / df_, log_peak_, out);
+    kernels().student_log_density(x, n, shape_.loc, shape_.scale, shape_.eta, log_peak_, out);
   }
 
   void draw(Stream stream, size_t n, double* out) const override {
-    kernels().student_draws(stream.key(), n, loc_, scale_, 1 / df_, out);
+    kernels().student_draws(stream.key(), n, shape_.loc, shape_.scale, shape_.eta, out);
   }
+
+  void tail(Side side, const double* x, size_t n, double* out) const override {
+    kernels().student_tail(shape_, sign_of(side), false, x, n, out);
+  }
+
+  void log_tail(Side side, const double* x, size_t n, double* out) const override {
+    kernels().student_tail(shape_, sign_of(side), true, x, n, out);
+  }
+
+  void quantile(Side side, const double* p, size_t n, double* out) const override {
+    kernels().student_quantile(shape_, sign_of(side), p, n, out);
+  }
+
+  // At unit scale, the tail beyond z has first moment (1 + z^2 / df) f(z) df / (df - 1).
+  void shortfall(Side side, const double* x, size_t n, double* out) const override {
+    if (df_ <= 1) return void(std::fill_n(out, n, kInf));
+    const Scratch moment(n);
+    const double eta = shape_.eta;
+    kernels().student_log_density(x, n, shape_.loc, shape_.scale, eta, 0, moment.data());
+    for (size_t i = 0; i < n; ++i) moment[i] = shape_.log_peak + moment[i] * ((1 - eta) / (1 + eta));
+    kernels().exp(moment.data(), n, moment.data());
+    tail(side, x, n, out);
+    for (size_t i = 0; i < n; ++i) {
+      out[i] = shape_.scale * moment[i] / (1 - eta) - sign_of(side) * (x[i] - shape_.loc) * out[i];
+    }
+  }
+
+  std::vector<double> mean() const override { return {df_ > 1 ? shape_.loc : kNaN}; }
+  std::vector<double> covariance() const override { return {square(shape_.scale) * variance_inflation(df_)}; }
+  std::vector<double> deviations() const override { return {shape_.scale * std::sqrt(variance_inflation(df_))}; }
+  std::vector<double> mode() const override { return {shape_.loc}; }
+  double entropy() const override { return mean_log_kernel_drop(shape_.eta, 1) - log_peak_; }
 
  private:
   bool has_df_;
   double df_;
-  double loc_;
-  double scale_;
+  StudentShape shape_;
   double log_peak_;
 };
 
@@ -57,5 +107,10 @@ LawPointer make_student(const Parameters& parameters) {
 
 extern constexpr KindEntry kNormal{"Normal", "gaussian", false, make_normal};
 extern constexpr KindEntry kStudentT{"StudentT", "t", false, make_student};
+
+StudentT StudentT::from_gamma(double loc, double a, double b) {
+  return StudentT(2 * finite_positive_number({"a", a}), loc,
+                  std::sqrt(finite_positive_number({"b", b})) / std::sqrt(a));
+}
 
 }  // namespace bellmix

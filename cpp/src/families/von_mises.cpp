@@ -3,54 +3,92 @@
 
 #include "bellmix/families.hpp"
 #include "families/arguments.hpp"
+#include "families/circular_law.hpp"
 #include "families/registry.hpp"
 #include "special/bessel.hpp"
+#include "support/errors.hpp"
 
 namespace bellmix {
 namespace {
 
-class VonMisesLaw final : public Law {
+class VonMisesLaw : public CircularLaw {
  public:
   VonMisesLaw(double kappa, double loc, const Turn& turn)
-      : Law({1, false, turn}),
-        turn_(turn),
-        kappa_(kappa),
-        loc_(wrapped(loc, turn)),
-        log_peak_(log_peak_on_sphere(kappa, 2) + std::log(2 * kPi / turn.period)) {}
+      : CircularLaw(loc, turn), kappa_(kappa), log_peak_(log_peak_on_sphere(kappa, 2) + std::log(radians())) {}
 
   std::string_view kind() const override { return "VonMises"; }
-  std::string_view family() const override { return kappa_ < kInf ? "von_mises" : ""; }
-
-  Parameters parameters() const override {
-    return {{"kappa", kappa_}, {"loc", loc_}, {"period", turn_.period}, {"low", turn_.low}};
-  }
+  std::string_view family() const override { return "von_mises"; }
+  Parameters parameters() const override { return with_turn({{"kappa", kappa_}, {"loc", origin()}}); }
 
   void log_density(const double* x, size_t n, double* out) const override {
-    if (kappa_ < kInf) return kernels().von_mises_log_density(x, n, loc_, turn_.period, kappa_, log_peak_, out);
-    kernels().wrap(x, n, turn_.low, turn_.period, out);
-    std::transform(out, out + n, out, [&](double a) { return std::isnan(a) ? a : (a == loc_ ? kInf : -kInf); });
+    kernels().von_mises_log_density(x, n, origin(), turn().period, kappa_, log_peak_, out);
   }
 
   void draw(Stream stream, size_t n, double* out) const override {
-    if (kappa_ > 1e300) return void(std::fill_n(out, n, loc_));
-    kernels().von_mises_draws(stream.key(), n, kappa_, out);
-    const double per_radian = turn_.period / (2 * kPi);
-    for (size_t i = 0; i < n; ++i) out[i] = loc_ + out[i] * per_radian;
-    kernels().wrap(out, n, turn_.low, turn_.period, out);
+    kernels().von_mises_draws(stream.key(), n, std::min(kappa_, 1e307), out);
+    place(n, out);
+  }
+
+  Resultant resultant() const override {
+    const BesselRatio length = mean_resultant(kappa_, 2);
+    return {kappa_ > 0 ? origin() : kNaN, length.ratio, length.complement, turn()};
+  }
+
+  double entropy() const override { return kappa_ * mean_resultant(kappa_, 2).complement - log_peak_; }
+
+ protected:
+  void log_density_about_origin(const double* offsets, size_t n, double* out) const override {
+    kernels().von_mises_log_density(offsets, n, 0, turn().period, kappa_, log_peak_, out);
   }
 
  private:
-  Turn turn_;
   double kappa_;
-  double loc_;
   double log_peak_;
+};
+
+// Infinite kappa.
+class PointOnCircle final : public VonMisesLaw {
+ public:
+  PointOnCircle(double loc, const Turn& turn) : VonMisesLaw(kInf, loc, turn) {}
+
+  std::string_view family() const override { return {}; }
+
+  void log_density(const double* x, size_t n, double* out) const override {
+    kernels().wrap(x, n, turn().low, turn().period, out);
+    std::transform(out, out + n, out, [&](double a) { return std::isnan(a) ? a : (a == origin() ? kInf : -kInf); });
+  }
+
+  void tail(Side side, const double* x, size_t n, double* out) const override {
+    wrap_closed(turn(), x, n, out);
+    std::transform(out, out + n, out,
+                   [&](double a) { return std::isnan(a) ? a : ((a >= origin()) == (side == Side::lower) ? 1 : 0); });
+  }
+
+  void quantile(Side side, const double* p, size_t n, double* out) const override {
+    std::transform(p, p + n, out, [&](double mass) {
+      if (mass != 0 && mass != 1) return mass > 0 && mass < 1 ? origin() : kNaN;
+      return turn().low + ((mass == 1) == (side == Side::lower) ? turn().period : 0);
+    });
+  }
+
+  double arc_mass(double start, double end) const override { return start <= origin() && origin() < end ? 1 : 0; }
+  void draw(Stream /*stream*/, size_t n, double* out) const override { std::fill_n(out, n, origin()); }
+  double entropy() const override { return -kInf; }
+
+ private:
+  // NOLINTNEXTLINE(bugprone-parent-virtual-call): a point has no table
+  void far_log_tail(Side side, const double* x, size_t n, double* out) const override {
+    Law::far_log_tail(side, x, n, out);
+  }
 };
 
 LawPointer make_von_mises(const Parameters& parameters) {
   allow_only(parameters, {"kappa", "loc", "period", "low"});
   const double kappa = non_negative_number(parameter_named(parameters, "kappa"));
   const double loc = finite_number(parameter_named(parameters, "loc"));
-  return std::make_shared<VonMisesLaw>(kappa, loc, resolve_turn(circle_in(parameters), std::abs(loc), loc <= 0, "loc"));
+  const Turn turn = turn_about(loc, circle_in(parameters));
+  if (kappa == kInf) return std::make_shared<PointOnCircle>(loc, turn);
+  return std::make_shared<VonMisesLaw>(kappa, loc, turn);
 }
 
 }  // namespace
@@ -59,5 +97,12 @@ extern constexpr KindEntry kVonMises{"VonMises", "von_mises", false, make_von_mi
 
 VonMises::VonMises(double kappa, double loc, const Circle& circle)
     : Distribution(make_von_mises(with_circle({{"kappa", kappa}, {"loc", loc}}, circle))) {}
+
+VonMises VonMises::from_gaussian(const std::vector<double>& loc_xy, double sigma, const Circle& circle) {
+  const Parameter centre("loc_xy", loc_xy);
+  if (finite_vector(centre).size() != 2) fail("loc_xy must have 2 entries, but has ", loc_xy.size());
+  const double kappa = std::hypot(loc_xy[0], loc_xy[1]) / finite_positive_number({"sigma", sigma}) / sigma;
+  return VonMises(kappa, std::atan2(loc_xy[1], loc_xy[0]) * (circle.period.value_or(2 * kPi) / (2 * kPi)), circle);
+}
 
 }  // namespace bellmix

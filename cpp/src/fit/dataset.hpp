@@ -18,6 +18,7 @@ class Dataset {
   bool is_table() const { return is_table_; }
   size_t width() const { return summary_.columns.size(); }
   size_t usable_rows() const { return summary_.counts.usable_rows; }
+  const Summary::Counts& counts() const { return summary_.counts; }
   double n_samples() const { return n_samples_; }
   const ColumnRange& range(size_t column) const { return summary_.columns[column]; }
   bool has_gaps() const;

@@ -1,5 +1,7 @@
 #include "bellmix/fit.hpp"
 
+#include <algorithm>
+
 #include "families/arguments.hpp"
 #include "families/registry.hpp"
 #include "fit/options.hpp"
@@ -33,8 +35,16 @@ DistributionFit fit_distribution(std::string_view kind, const DataView& x, const
     if (held.name != "period" && held.name != "low") problem.hold(0, held);
   }
   const Solution solution = solve(problem);
-  return {problem.components_of(solution.model)[0].with_columns(data.names()), solution.converged,
-          has_degenerated(solution.model, solution.statistics), problem.redundant_columns(solution.model)};
+  DistributionFit fit{problem.components_of(solution.model)[0], solution.converged,
+                      has_degenerated(solution.model, solution.statistics), problem.redundant_columns(solution.model)};
+  // Unlike a scale, kappa has a value for identical data.
+  if (Parameters found = fit.distribution.parameters();
+      find_parameter(found, "kappa") != nullptr && (fit.collapsed || !fit.redundant_columns.empty())) {
+    *std::ranges::find(found, "kappa", &Parameter::name) = {"kappa", kInf};
+    fit = {Distribution::make(kind, found), true, true};
+  }
+  fit.distribution = fit.distribution.with_columns(data.names());
+  return fit;
 }
 
 }  // namespace bellmix

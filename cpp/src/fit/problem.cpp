@@ -49,6 +49,8 @@ void Problem::add_groups(size_t components) {
   if (family.support == Support::circle) {
     if (data_.is_table()) fail("family '", family.name, "' takes a sequence of angles, but X is a table");
     group.profiles = {profile_angle(data_, 0, circle_of(options_))};
+  } else if (family.support == Support::sphere) {
+    group.profiles = profile_sphere(data_);
   } else {
     for (const size_t j : group.columns) group.profiles.push_back(profile_line(data_, j));
     const bool full = group.covariance_type == CovarianceType::full || group.covariance_type == CovarianceType::tied;
@@ -57,7 +59,9 @@ void Problem::add_groups(size_t components) {
   // One component with light tails cannot collapse, so only rounding limits it.
   for (ColumnProfile& column : group.profiles) {
     if (components > 1 || family.name == "t" || column.constant || column.collinear) continue;
-    column.floor = std::min(column.floor, kEpsilon * (std::abs(column.centre) + column.spread));
+    const double size =
+        family.support == Support::line ? std::abs(column.centre) + column.spread : 4 * column.turn.period;
+    column.floor = std::min(column.floor, kEpsilon * size);
   }
   start_.add(family.make(group, components), 0);
 }

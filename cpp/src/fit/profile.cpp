@@ -139,6 +139,28 @@ ColumnProfile profile_angle(const Dataset& data, size_t column, const Circle& ci
   return profile;
 }
 
+std::vector<ColumnProfile> profile_sphere(const Dataset& data) {
+  if (data.width() < 2) fail("directions need X of shape (n, d) with at least 2 columns");
+  if (data.counts().first_zero_row != Summary::kNoRow)
+    fail("row ", data.counts().first_zero_row, " of X is zero, so it has no direction");
+  if (data.counts().first_incomplete_row != Summary::kNoRow) {
+    fail("row ", data.counts().first_incomplete_row, " of X is partly missing, so it has no direction");
+  }
+  const Sample& sample = data.glance();
+  Matrix rows = as_matrix(sample.column(0), data.width(), sample.size()).transpose();
+  for (auto row : rows.rowwise()) row.stableNormalize();
+  Vector mean = rows.colwise().mean();
+  mean = mean.norm() > 1e-8 ? mean.normalized() : Vector(rows.row(0));
+  std::vector<double> chords = values_of(Vector((rows.rowwise() - mean.transpose()).rowwise().norm()));
+  std::ranges::sort(chords);
+  const double rounding = 4 * kEpsilon * std::sqrt(real(data.width()));
+  const double spread = std::max(quantile(chords, 0.9) / std::sqrt(real(data.width() - 1)), rounding);
+  std::vector<ColumnProfile> profiles(
+      data.width(), {.spread = spread, .local_spread = spread, .floor = std::max(1e-6 * spread, rounding)});
+  for (size_t j = 0; j < data.width(); ++j) profiles[j].centre = mean[index_of(j)];
+  return profiles;
+}
+
 void find_collinear_columns(const Dataset& data, Group& group) {
   const Sample& sample = data.glance();
   std::vector<size_t> complete;

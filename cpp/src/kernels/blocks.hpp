@@ -176,6 +176,36 @@ double extend_range(const double* x, size_t rows, double* least, double* greates
   return xsimd::reduce_add(count);
 }
 
+size_t unit_rows(size_t width, size_t rows, double* x) {
+  Vec undefined(0.0);
+  for (size_t i = 0; i < rows; i += kStripRows) {
+    const auto each_cell = [&](auto&& visit) BELLMIX_LAMBDA {
+      for (size_t j = 0; j < width; ++j) {
+        unroll<kStripVectors>([&](auto v) BELLMIX_LAMBDA { visit(v, x + j * kBlockRows + i + v * kLanes); });
+      }
+    };
+    Vec factor[kStripVectors];
+    // A length near either end of the range of doubles takes a second round.
+    for (int round = 0; round < 2; ++round) {
+      unroll<kStripVectors>([&](auto v) BELLMIX_LAMBDA { factor[v] = Vec(0.0); });
+      each_cell([&](auto v, double* cell)
+                    BELLMIX_LAMBDA { factor[v] = xsimd::fma(load(cell), load(cell), factor[v]); });
+      bool in_range = true;
+      unroll<kStripVectors>([&](auto v) BELLMIX_LAMBDA {
+        const Mask tiny = factor[v] < 1e-280;
+        const Mask huge = factor[v] > 1e280;
+        in_range = in_range && xsimd::none(tiny | huge);
+        factor[v] = xsimd::select(tiny, Vec(round == 0 ? 0x1p620 : kNaN),
+                                  xsimd::select(huge, Vec(round == 0 ? 0x1p-620 : kNaN), 1.0 / xsimd::sqrt(factor[v])));
+      });
+      each_cell([&](auto v, double* cell) BELLMIX_LAMBDA { store(cell, load(cell) * factor[v]); });
+      if (in_range) break;
+    }
+    unroll<kStripVectors>([&](auto v) BELLMIX_LAMBDA { undefined += keep(xsimd::isnan(factor[v]), Vec(1.0)); });
+  }
+  return static_cast<size_t>(xsimd::reduce_add(undefined));
+}
+
 void unit_circle(double period, size_t rows, double* x) {
   for (size_t i = 0; i < rows; i += kLanes) {
     const SinCos angle = sincos_turn(load(x + i), period);

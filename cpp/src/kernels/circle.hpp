@@ -17,6 +17,120 @@ void von_mises_log_density(const double* x, size_t n, double loc, double period,
   });
 }
 
+void angles_of(const double* y, const double* x, size_t n, double* out) {
+  for (size_t i = 0; i < n; i += kLanes) {
+    store_some(out + i, n - i, xsimd::atan2(load_some(y + i, n - i), load_some(x + i, n - i)));
+  }
+}
+
+void turn_offsets(const double* x, size_t n, double origin, double period, double factor, double* out) {
+  map(x, n, out, [&](Vec v) BELLMIX_LAMBDA {
+    const Vec offset = v - origin;
+    const Vec turns = xsimd::fma(offset, Vec(1 / period), Vec(kRounder)) - kRounder;
+    const Vec rest = xsimd::fnma(turns, Vec(period), offset) + subtraction_error(v, Vec(origin), offset);
+    return at_least(at_most(rest, 0.51 * period), -0.51 * period) * factor;
+  });
+}
+
+struct Unwrapped {
+  Vec log_density;
+  Vec shift;
+  Vec excess;
+};
+
+// The sum over windings, relative to the nearest. Up to scale 1.5, two on each side reach rounding.
+BELLMIX_INLINE Unwrapped sum_windings(Vec offset, double scale) {
+  const Vec t = xsimd::abs(offset);
+  const double precision = scale > 1e-150 ? 1 / (scale * scale) : 1e300;
+  Vec others(0.0);
+  Vec first = t;
+  Vec second = t * t;
+  const auto add = [&](double winding) BELLMIX_LAMBDA {
+    const Vec exponent = (-2 * kPi * winding * precision) * (t + kPi * winding);
+    const Vec share = keep(exponent > -60.0, exp_normal(at_most(exponent, 700)));
+    const Vec unwrapped = t + 2 * kPi * winding;
+    others += share;
+    first = xsimd::fma(share, unwrapped, first);
+    second = xsimd::fma(share * unwrapped, unwrapped, second);
+  };
+  add(-1);
+  if (scale > 0.6) add(1);
+  if (scale > 0.9) add(-2);
+  if (scale > 1.3) add(2);
+  const Vec z = t / scale;
+  const Vec inverse = 1.0 / (1.0 + others);
+  return {log1p_positive(others) - 0.5 * z * z - (__builtin_log(scale) + 0.9189385332046728),
+          first * inverse ^ xsimd::bitofsign(offset), second * inverse - scale * scale};
+}
+
+// The Fourier series 1 + 2 sum of exp(-p^2 scale^2 / 2) cos(p t). From scale 1.5, five terms reach rounding.
+BELLMIX_INLINE Unwrapped sum_harmonics(Vec offset, double variance, const double* amplitudes) {
+  const SinCos base = sincos_turn(offset, 2 * kPi);
+  SinCos harmonic = base;
+  Vec ripple(0.0);
+  Vec falling(0.0);  // minus the derivative
+  Vec bending(0.0);
+  for (int p = 1; p <= 5; ++p) {
+    const double amplitude = amplitudes[p - 1];
+    ripple = xsimd::fma(harmonic.cos, Vec(amplitude), ripple);
+    falling = xsimd::fma(harmonic.sin, Vec(amplitude * p), falling);
+    bending = xsimd::fnma(harmonic.cos, Vec(amplitude * p * p), bending);
+    harmonic = {harmonic.sin * base.cos + harmonic.cos * base.sin, harmonic.cos * base.cos - harmonic.sin * base.sin};
+  }
+  const Vec weight = variance / (1.0 + ripple);
+  return {xsimd::log1p(ripple) - 1.8378770664093456, falling * weight, bending * weight * variance};
+}
+
+void wrapped_normal(const double* offset, size_t n, double scale, double* log_density, double* shift, double* excess) {
+  double amplitudes[5] = {};
+  for (int p = 1; scale > 1.5 && p <= 5; ++p) amplitudes[p - 1] = 2 * __builtin_exp(-0.5 * p * p * scale * scale);
+  for (size_t i = 0; i < n; i += kLanes) {
+    const Vec t = load_some(offset + i, n - i);
+    const Unwrapped found = scale > 1.5 ? sum_harmonics(t, scale * scale, amplitudes) : sum_windings(t, scale);
+    store_some(log_density + i, n - i, found.log_density);
+    if (shift == nullptr) continue;
+    store_some(shift + i, n - i, found.shift);
+    store_some(excess + i, n - i, found.excess);
+  }
+}
+
+// In whitened terms, let the mean lie D along the direction's ray and X across it. The density is proportional to
+// phi(X) G(D), with G = phi(D) + D Phi(D). G cancels for D < -3, where Laplace's continued fraction takes over.
+void projected_normal(const PlaneGaussian& law, const double* cos, const double* sin, size_t n, double* log_density,
+                      double* radius, double* radius_variance) {
+  constexpr double kLogRootTwoPi = 0.9189385332046728;
+  const double* w = law.whitener;
+  const double determinant = w[0] * w[2];
+  const double mean[2] = {w[0] * law.loc[0], w[1] * law.loc[0] + w[2] * law.loc[1]};
+  for (size_t i = 0; i < n; i += kLanes) {
+    const Vec c = load_some(cos + i, n - i);
+    const Vec s = load_some(sin + i, n - i);
+    const Vec ray[2] = {w[0] * c, w[1] * c + w[2] * s};
+    const Vec stretch = 1.0 / xsimd::sqrt(ray[0] * ray[0] + ray[1] * ray[1]);
+    const Vec along = (ray[0] * mean[0] + ray[1] * mean[1]) * stretch;
+    const Vec across = (c * law.loc[1] - s * law.loc[0]) * (determinant * stretch);
+    const Vec near = at_least(along, -3);
+    const Vec below = 0.5 * xsimd::erfc(near * -0.7071067811865476);
+    Vec g = xsimd::fma(near, below, exp_normal(at_least(-0.5 * near * near - kLogRootTwoPi, -700)));
+    Vec mean_radius = near + below / g;
+    Vec variance = 2.0 - mean_radius * below / g;
+    Vec exponent = -0.5 * across * across - kLogRootTwoPi;
+    if (const Mask far = along < -3.0; xsimd::any(far)) {
+      const Vec t = at_least(-along, 3);
+      Vec fraction(0.0);
+      for (int j = 60; j >= 2; --j) fraction = static_cast<double>(j) / (t + fraction);
+      g = xsimd::select(far, 1.0 / xsimd::fma(t, t + fraction, Vec(1.0)), g);
+      exponent -= keep(far, 0.5 * t * t + kLogRootTwoPi);
+      mean_radius = xsimd::select(far, fraction, mean_radius);
+      variance = xsimd::select(far, at_least(2.0 - fraction * (t + fraction), 0), variance);
+    }
+    store_some(log_density + i, n - i, exponent + xsimd::log(g * (determinant * stretch) * stretch));
+    if (radius == nullptr) continue;
+    store_some(radius + i, n - i, mean_radius * stretch);
+    store_some(radius_variance + i, n - i, variance * stretch * stretch);
+  }
+}
+
 BELLMIX_INLINE Vec wrap_into(Vec x, double low, double period) {
   const double high = low + period;
   const Mask inside = (x >= low) & (x < high);

@@ -95,6 +95,30 @@ void transform(const double* x, size_t width, size_t rows, const double* loc, co
   });
 }
 
+void linear_scores(const double* x, size_t width, size_t rows, const double* slopes, const double* offsets,
+                   size_t count, double* joint) {
+  for (size_t i = 0; i < rows; i += kStripRows) {
+    for (size_t first = 0; first < count; first += kPanel) {
+      with_constant<kPanel>(count - first < kPanel ? count - first : kPanel, [&](auto height) BELLMIX_LAMBDA {
+        Strip sum[height];
+        const auto each_sum = [&](auto&& visit) BELLMIX_LAMBDA {
+          unroll<height>([&](auto k) BELLMIX_LAMBDA {
+            unroll<kStripVectors>([&](auto v) BELLMIX_LAMBDA { visit(first + k, i + v * kLanes, sum[k][v]); });
+          });
+        };
+        each_sum([&](size_t k, size_t, Vec& own) BELLMIX_LAMBDA { own = Vec(offsets[k]); });
+        for (size_t j = 0; j < width; ++j) {
+          each_sum([&](size_t k, size_t row, Vec& own) BELLMIX_LAMBDA {
+            own = xsimd::fma(load(x + j * kBlockRows + row), Vec(slopes[k * width + j]), own);
+          });
+        }
+        each_sum([&](size_t k, size_t row, Vec& own)
+                     BELLMIX_LAMBDA { store(joint + k * kBlockRows + row, load(joint + k * kBlockRows + row) + own); });
+      });
+    }
+  }
+}
+
 void diagonal_distances(const double* x, size_t width, size_t rows, const double* loc, const double* inverse_scale,
                         DistanceSink sink) {
   const auto run = [&](size_t columns) BELLMIX_LAMBDA {

@@ -78,6 +78,10 @@ BELLMIX_INLINE Vec log1p_positive(Vec y) {
   return xsimd::select(y <= kHuge, log_corrected(u, y - (u - 1.0)), y);
 }
 
+void log_values(const double* x, size_t n, double* out) {
+  map(x, n, out, [](Vec v) BELLMIX_LAMBDA { return xsimd::log(v); });
+}
+
 struct SinCos {
   Vec sin;
   Vec cos;

@@ -43,6 +43,25 @@ struct BlockLikelihood {
 // Sums of derivatives of t's log-kernel in eta = 1 / df and in tau, the log of a factor on the scale matrix.
 enum TailDerivative : std::uint8_t { kByEta, kEtaInformation, kByEtaAndTau, kTauInformation, kByTau, kTailDerivatives };
 
+// Student's t in one dimension, with the coefficients of its two expansions. student_tails.hpp has the formulas.
+struct StudentShape {
+  static constexpr size_t kSeriesTerms = 42;
+  static constexpr size_t kFractionTerms = 80;
+
+  double loc;
+  double scale;
+  double eta;
+  double log_peak;  // at unit scale
+  double series[kSeriesTerms];
+  double fraction[kFractionTerms];
+};
+
+// A Gaussian in the plane: its mean, and its whitener as a packed triangle.
+struct PlaneGaussian {
+  double loc[2];
+  double whitener[3];
+};
+
 struct Kernels {
   const char* name;
 
@@ -58,7 +77,12 @@ struct Kernels {
   double (*extend_range)(const double* x, size_t rows, double* low, double* high);
   // Turns a column of angles into their cosines, in place, and their sines, in the next column.
   void (*unit_circle)(double period, size_t rows, double* x);
+  // Scales each row of a block to unit length. Returns the number of rows that have no direction, and become NaN.
+  size_t (*unit_rows)(size_t width, size_t rows, double* x);
 
+  // Adds offsets[k] + the inner product of slopes' row k and x to joint's column k.
+  void (*linear_scores)(const double* x, size_t width, size_t rows, const double* slopes, const double* offsets,
+                        size_t count, double* joint);
   // Squared length of whitener * (x - loc). Triangles are packed by rows. Scratch: width * kRowMultiple.
   void (*full_distances)(const double* x, size_t width, size_t rows, const double* loc, const double* whitener,
                          DistanceSink sink, double* scratch);
@@ -108,9 +132,23 @@ struct Kernels {
 
   // Elementwise kernels take any count and alignment, and may work in place.
   void (*exp)(const double* x, size_t n, double* out);
+  void (*log)(const double* x, size_t n, double* out);
   // log_peak + the log-kernel of t (eta > 0) or of the Gaussian (eta = 0), at (x - loc) / scale.
   void (*student_log_density)(const double* x, size_t n, double loc, double scale, double eta, double log_peak,
                               double* out);
+  // The mass beyond x, or its log: above for sign = 1, and below for -1.
+  void (*student_tail)(const StudentShape& law, double sign, bool as_log, const double* x, size_t n, double* out);
+  void (*student_quantile)(const StudentShape& law, double sign, const double* p, size_t n, double* out);
+  // At offsets from the mean in radians, within [-pi, pi] or a little more. Unless null, `shift` and `excess` get the
+  // mean of the unwrapped offset and its mean square less the variance.
+  void (*wrapped_normal)(const double* offset, size_t n, double scale, double* log_density, double* shift,
+                         double* excess);
+  // At directions given by cosine and sine. Unless null, the last two get the mean and variance of the radius.
+  void (*projected_normal)(const PlaneGaussian& law, const double* cos, const double* sin, size_t n,
+                           double* log_density, double* radius, double* radius_variance);
+  void (*atan2)(const double* y, const double* x, size_t n, double* out);
+  // (x - origin) * factor, with the difference reduced to half a period either way, and rounded only then.
+  void (*turn_offsets)(const double* x, size_t n, double origin, double period, double factor, double* out);
   void (*von_mises_log_density)(const double* x, size_t n, double loc, double period, double kappa, double log_peak,
                                 double* out);
   // Maps angles into [low, low + period).
@@ -120,6 +158,8 @@ struct Kernels {
   void (*bessel_ratio)(const double* x, size_t n, double order, double* ratio, double* complement);
   // Its inverse. A null complement stands for 1 - ratio.
   void (*bessel_ratio_inverse)(const double* ratio, const double* complement, size_t n, double order, double* x);
+  // log I(order, x) or, if `scaled`, the log of I(order, x) exp(-x) / x^order. log_factorial is that of the order.
+  void (*log_bessel_i)(const double* x, size_t n, double order, double log_factorial, bool scaled, double* out);
 
   // Draw i depends on the key and on i alone.
   void (*uniform_draws)(std::uint64_t key, size_t n, double* out);

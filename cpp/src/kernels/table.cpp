@@ -5,9 +5,11 @@
 #include "kernels/circle.hpp"
 #include "kernels/distances.hpp"
 #include "kernels/draws.hpp"
+#include "kernels/log_bessel.hpp"
 #include "kernels/moments.hpp"
 #include "kernels/posterior.hpp"
 #include "kernels/student.hpp"
+#include "kernels/student_tails.hpp"
 #include "kernels/triangles.hpp"
 
 #define BELLMIX_QUOTE(level) #level
@@ -24,6 +26,8 @@ constinit const Kernels BELLMIX_LEVEL = {
     .fill_columns = fill_columns,
     .extend_range = extend_range,
     .unit_circle = unit_circle,
+    .unit_rows = unit_rows,
+    .linear_scores = linear_scores,
     .full_distances = full_distances,
     .diagonal_distances = diagonal_distances,
     .transform = transform,
@@ -41,11 +45,19 @@ constinit const Kernels BELLMIX_LEVEL = {
     .invert_triangle = invert_triangle,
     .factor_gradient = factor_gradient,
     .exp = exp_values,
+    .log = log_values,
     .student_log_density = student_log_density,
+    .student_tail = student_tail,
+    .student_quantile = student_quantile,
+    .wrapped_normal = wrapped_normal,
+    .projected_normal = projected_normal,
+    .atan2 = angles_of,
+    .turn_offsets = turn_offsets,
     .von_mises_log_density = von_mises_log_density,
     .wrap = wrap,
     .bessel_ratio = bessel_ratio,
     .bessel_ratio_inverse = bessel_ratio_inverse,
+    .log_bessel_i = log_bessel_i,
     .uniform_draws = uniform_draws,
     .student_draws = student_draws,
     .log_gamma_draws = log_gamma_draws,

@@ -3,24 +3,12 @@
 #include <algorithm>
 #include <set>
 
-#include "em/scoring.hpp"
 #include "families/arguments.hpp"
 #include "families/registry.hpp"
 #include "models/calls.hpp"
-#include "models/scorer.hpp"
-#include "support/elementwise.hpp"
 #include "support/errors.hpp"
 
 namespace bellmix {
-namespace {
-
-void apply(const Law& law, Function function, const double* x, size_t n, double* out) {
-  law.log_density(x, n, out);
-  if (function == Function::pdf) kernels().exp(out, n, out);
-}
-
-}  // namespace
-
 void check_columns(const Distribution& distribution, const DataView& x) {
   if (x.columns() != distribution.dimension()) {
     fail("X has ", x.columns(), " columns, but this ", distribution.kind(), " has ", distribution.dimension());
@@ -65,7 +53,7 @@ std::vector<double> Distribution::numbers(std::string_view name) const {
 
 std::vector<double> Distribution::matrix(std::string_view name) const {
   std::vector<double> cells = numbers(name);
-  const size_t d = dimension();
+  const size_t d = numbers("loc").size();
   if (cells.size() == d * d) return cells;
   std::vector<double> full(d * d, 0.0);
   for (size_t j = 0; j < d; ++j) full[j * d + j] = cells[j];
@@ -90,27 +78,25 @@ Distribution Distribution::with_columns(std::vector<std::string> names) const {
   return named;
 }
 
-double Distribution::evaluate(Function function, double x) const {
-  double result = 0;
-  apply(*law_, function, &x, 1, &result);
-  return result;
+std::vector<double> Distribution::mean() const {
+  return turn() ? std::vector{law_->resultant().direction} : law_->mean();
 }
 
-std::vector<double> Distribution::evaluate(Function function, const DataView& x) const {
-  std::vector<double> out(x.rows());
-  evaluate(function, x, out);
-  return out;
+std::vector<double> Distribution::variance() const {
+  if (turn()) return {law_->resultant().variance};
+  const std::vector<double> matrix = law_->covariance();
+  std::vector<double> diagonal(dimension());
+  for (size_t j = 0; j < diagonal.size(); ++j) diagonal[j] = matrix[j * diagonal.size() + j];
+  return diagonal;
 }
 
-void Distribution::evaluate(Function function, const DataView& x, std::span<double> out) const {
-  check_columns(*this, x);
-  if (!is_multivariate()) {
-    return map_values(x, out, 4, [&](const double* in, size_t n, double* to) { apply(*law_, function, in, n, to); });
-  }
-  check_output_size(out.size(), x.rows());
-  score_rows(scorer_of(*law_), x, {.log_density = out.data()});
-  if (function == Function::pdf) map_values(out, out, 2, kernels().exp);
+std::vector<double> Distribution::standard_deviation() const {
+  return turn() ? std::vector{law_->resultant().deviation()} : law_->deviations();
 }
+
+std::vector<double> Distribution::covariance() const { return law_->covariance(); }
+std::vector<double> Distribution::mode() const { return law_->mode(); }
+double Distribution::entropy() const { return law_->entropy(); }
 
 std::vector<double> Distribution::rvs(size_t count, std::uint64_t seed) const {
   std::vector<double> out(count * dimension());

@@ -31,19 +31,6 @@ std::vector<double> checked_weights(std::vector<double> weights, size_t componen
   return weights;
 }
 
-Distribution on_turn(const Distribution& component, const Turn& turn) {
-  if (component.turn().value_or(turn).low == turn.low) return component;
-  if (component.kind() == "Mixture") {
-    const Mixture mixture(component);
-    std::vector<Distribution> inner = mixture.components();
-    inner[0] = on_turn(inner[0], turn);
-    return Mixture(inner, mixture.weights());
-  }
-  Parameters parameters = component.parameters();
-  *std::ranges::find(parameters, "low", &Parameter::name) = {"low", turn.low};
-  return Distribution::make(component.kind(), parameters);
-}
-
 void check_same_space(const Distribution& first, const Distribution& other, size_t k) {
   if (other.dimension() != first.dimension() || other.is_multivariate() != first.is_multivariate()) {
     const auto shape = [](const Distribution& d) {
@@ -81,6 +68,19 @@ Distribution make_mixture(std::vector<Distribution> components, std::vector<doub
 }
 
 }  // namespace
+
+Distribution on_turn(const Distribution& component, const Turn& turn) {
+  if (component.turn().value_or(turn).low == turn.low) return component;
+  if (component.kind() == "Mixture") {
+    const Mixture mixture(component);
+    std::vector<Distribution> inner = mixture.components();
+    inner[0] = on_turn(inner[0], turn);
+    return Mixture(inner, mixture.weights());
+  }
+  Parameters parameters = component.parameters();
+  *std::ranges::find(parameters, "low", &Parameter::name) = {"low", turn.low};
+  return Distribution::make(component.kind(), parameters);
+}
 
 Mixture::Mixture(std::vector<Distribution> components, std::vector<double> weights)
     : Distribution(make_mixture(std::move(components), std::move(weights))) {}

@@ -22,10 +22,29 @@ class MixtureLaw final : public Law {
   // `labels` receives the component of each draw.
   void draw(Stream stream, size_t n, double* out, std::int64_t* labels) const;
 
+  void tail(Side side, const double* x, size_t n, double* out) const override;
+  void quantile(Side side, const double* p, size_t n, double* out) const override;
+  void shortfall(Side side, const double* x, size_t n, double* out) const override;
+  double arc_mass(double start, double end) const override;
+  Resultant resultant() const override;
+  std::vector<double> mean() const override;
+  std::vector<double> covariance() const override;
+
  private:
+  using SidedFunction = void (Law::*)(Side, const double*, size_t, double*) const;
+  void weighted_sum(SidedFunction function, Side side, const double* x, size_t n, double* out) const;
+  void far_log_tail(Side side, const double* x, size_t n, double* out) const override;
+  // Calls visit(law, weight) for the components that have weight.
+  template <class Visit>
+  void for_each_component(const Visit& visit) const {
+    for (size_t k = 0; k < components_.size(); ++k) {
+      if (weights_[k] > 0) visit(components_[k].law(), weights_[k]);
+    }
+  }
+
   std::vector<Distribution> components_;
   std::vector<double> weights_;
-  std::vector<double> cumulative_weights_;
+  std::vector<double> cumulative_weights_;  // before each component
 };
 
 }  // namespace bellmix

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+
 namespace bellmix {
 
 struct BesselRatio {
@@ -12,5 +14,6 @@ double concentration(BesselRatio resultant, double dim);
 
 // The log-density of a von Mises-Fisher law at its mode, on the surface of the unit sphere in `dim` dimensions.
 double log_peak_on_sphere(double kappa, double dim);
+void log_peaks_on_sphere(const double* kappa, std::size_t n, double dim, double* out);
 
 }  // namespace bellmix

@@ -81,6 +81,15 @@ TailConstant student_constant(double eta, size_t d) {
   return constant;
 }
 
+double variance_inflation(double df) {
+  if (df <= 2) return df > 1 ? kInf : kNaN;
+  return df < kInf ? df / (df - 2) : 1;
+}
+
+double mean_log_kernel_drop(double eta, size_t d) {
+  return (1 + real(d) * eta) * (real(d) / 2 - eta * student_constant(eta, d).slope);
+}
+
 // By Fisher's identity, the M-step's equation is h(new) = h(old) + 2 eta^2 score, with h = log_minus_digamma.
 double em_update_of_eta(double eta, double mean_score) {
   const double target = log_minus_digamma(eta).value + 2 * eta * eta * mean_score;

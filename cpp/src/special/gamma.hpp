@@ -20,6 +20,11 @@ TailConstant student_constant(double eta, std::size_t d);
 // Turns the constant for d dimensions into that for d + 2.
 void add_two_dimensions(double eta, std::size_t d, TailConstant& constant);
 
+// The variance of t over its squared scale: infinite up to df = 2, and NaN up to 1.
+double variance_inflation(double df);
+// The mean of minus the log-kernel, which is d / 2 for the Gaussian.
+double mean_log_kernel_drop(double eta, std::size_t d);
+
 // The classical EM update of eta, given the mean derivative of the log-likelihood in eta.
 double em_update_of_eta(double eta, double mean_score);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <limits>
 #include <numbers>
@@ -20,5 +21,20 @@ constexpr size_t divide_up(size_t n, size_t by) { return (n + by - 1) / by; }
 constexpr size_t round_up(size_t n, size_t multiple) { return divide_up(n, multiple) * multiple; }
 // Where row i of a packed lower triangle starts, and so the size of a triangle of i rows.
 constexpr size_t triangle(size_t i) { return i * (i + 1) / 2; }
+
+// log(exp(a) + exp(b))
+inline double log_sum(double a, double b) {
+  if (a == b) return a + std::numbers::ln2;
+  return (a > b ? a : b) + std::log1p(std::exp(-std::abs(a - b)));
+}
+
+// The index of the last of `count` sorted values that is at most x, or 0. It has no branch for random x to defeat.
+inline size_t last_at_most(const double* sorted, size_t count, double x) {
+  size_t index = 0;
+  for (size_t length = count; length > 1; length -= length / 2) {
+    index += length / 2 * static_cast<size_t>(sorted[index + length / 2] <= x);
+  }
+  return index;
+}
 
 }  // namespace bellmix

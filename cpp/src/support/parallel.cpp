@@ -113,7 +113,7 @@ void parallel_sum(size_t chunks, double cycles, std::span<double> total, Functio
   if (chunks == 1) return add(0, total.data());
   const int threads = team_size(chunks, cycles);
   // A ring of slots. Spare ones let threads run on while another is slow; large sums get few, to stay in cache.
-  const size_t stride = round_up(total.size(), 16);
+  const size_t stride = round_up(total.size() + 1, 16);
   const size_t spare = threads == 1 ? 1 : std::clamp<size_t>((size_t{1} << 16) / stride, 2, 32);
   const size_t slots = std::min(chunks, spare * static_cast<size_t>(threads));
   const Scratch ring(slots * stride);

@@ -1,0 +1,1 @@
+"""Sweeps of every function against mpmath."""

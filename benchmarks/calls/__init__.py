@@ -1,0 +1,1 @@
+"""Calls on distributions and fitted models."""

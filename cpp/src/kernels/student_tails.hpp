@@ -1,0 +1,112 @@
+#pragma once
+
+// The tails and quantiles of t, and of the Gaussian as its limit. With f the density at t >= 0:
+//
+//   the mass from 0 to t = t f 2F1((df + 1) / 2, 1; 3 / 2; t^2 / (df + t^2)), a power series, and
+//   the mass beyond t = f (1 + t^2 / df) / t 2F1(1 / 2, 1; df / 2 + 1; -df / t^2), by Gauss's continued fraction.
+//
+// All terms of both are positive. The fraction takes over at t^2 = min(df / 2, 6.25), and StudentShape's term counts
+// reach rounding there for every df.
+
+#include "kernels/student.hpp"
+
+namespace bellmix {
+namespace {
+
+struct HalfLine {
+  Mask far;
+  Vec log_density;
+  Vec centre;    // the mass from 0 to t, unless far
+  Vec log_tail;  // of the mass beyond t, if far
+  Vec tail;
+};
+
+BELLMIX_INLINE HalfLine half_line(const StudentShape& law, Vec t) {
+  const double eta = law.eta;
+  const bool gaussian = eta < kGaussianEta;
+  const Vec squared = t * t;
+  const Vec log_term = gaussian ? Vec(0.0) : log1p_scaled_square(t, eta);
+  const Vec decay = gaussian ? 0.5 * t * t : log_term * (0.5 / eta);
+  HalfLine half{!(squared <= (eta > 0.08 ? 0.5 / eta : 6.25)), law.log_peak - decay - 0.5 * log_term, Vec(0.0),
+                Vec(0.0), Vec(0.0)};
+  if (!xsimd::all(half.far)) {
+    const Vec z = keep(!half.far, squared * (1 + eta) / xsimd::fma(squared, Vec(eta), Vec(1.0)));
+    half.centre = t * exp_normal(keep(!half.far, half.log_density)) * polynomial(z, law.series);
+  }
+  if (xsimd::any(half.far)) {
+    const Vec inverse = keep(half.far, 1.0 / t);
+    const Vec w = at_least(inverse, 1e-100) * at_least(inverse, 1e-100);
+    Vec near(1.0);
+    Vec far(1.0);
+    for (size_t j = StudentShape::kFractionTerms; j-- > 0;) {
+      const Vec next = xsimd::fma(w * law.fraction[j], far, near);
+      far = near;
+      near = next;
+    }
+    const Vec factor = far / near * (gaussian ? inverse : xsimd::sqrt(w + eta));
+    half.log_tail = xsimd::log(factor) + law.log_peak - decay;
+    half.tail = factor * exp_any(law.log_peak - decay);
+  }
+  half.tail = xsimd::select(half.far, half.tail, 0.5 - half.centre);
+  return half;
+}
+
+void student_tail(const StudentShape& law, double sign, bool as_log, const double* x, size_t n, double* out) {
+  map(x, n, out, [&](Vec v) BELLMIX_LAMBDA {
+    const Vec z = (v - law.loc) / (sign * law.scale);
+    const HalfLine half = half_line(law, xsimd::abs(z));
+    if (!as_log) return xsimd::select(z < 0.0, 1.0 - half.tail, half.tail);
+    return xsimd::select(z < 0.0, xsimd::log1p(-half.tail),
+                         xsimd::select(half.far, half.log_tail, xsimd::log(half.tail)));
+  });
+}
+
+// Solves 2 tail = exp(-u) for a tail taken as (1 + t^2 / df)^(-df / 2) / (2 sqrt(1 + pi df y / 2)), y = t^2 / (df +
+// t^2).
+BELLMIX_INLINE Vec quantile_guess(const StudentShape& law, Vec u) {
+  const double eta = law.eta > 1e-30 ? law.eta : 1e-30;
+  const Vec reduced = u - 0.5 * log1p_positive(kPi * u / xsimd::fma(u, Vec(2 * eta), Vec(1.0)));
+  const Vec e = xsimd::expm1(at_most(xsimd::max(reduced, 0.3 * u) * eta, 700));
+  return xsimd::sqrt(e / eta) * xsimd::sqrt(e + 2.0);
+}
+
+// Halley's method on the log of a mass against log t, in which both masses are concave. The central mass serves near
+// the median, so that small quantiles keep their digits.
+BELLMIX_INLINE Vec upper_quantile(const StudentShape& law, Vec q) {
+  constexpr int kMaxSteps = 40;
+  Mask moving = (q > 0.0) & (q < 0.5);
+  const Mask central = q > 0.25;
+  const Vec log_q = xsimd::log(xsimd::select(moving, q, Vec(0.1)));
+  const Vec centre = 0.5 - q;
+  Vec t = at_most(xsimd::max(quantile_guess(law, -0.6931471805599453 - log_q), centre * __builtin_exp(-law.log_peak)),
+                  kHuge);
+  for (int step = 0; step < kMaxSteps && xsimd::any(moving); ++step) {
+    const HalfLine half = half_line(law, xsimd::select(moving, t, Vec(1.0)));
+    const Vec mass = xsimd::select(central, xsimd::select(half.far, 0.5 - half.tail, half.centre), half.tail);
+    const Mask by_log = half.far & !central;
+    const Vec log_ratio = xsimd::log(mass / xsimd::select(central, centre, q));
+    const Vec miss = xsimd::select(by_log, half.log_tail - log_q, log_ratio);
+    const Vec size = xsimd::select(by_log, exp_any(half.log_density + xsimd::log(t) - half.log_tail),
+                                   exp_any(half.log_density + xsimd::log(t)) / mass);
+    const Vec slope = xsimd::select(central, size, -size);
+    const Vec bend = 1.0 - (1 + law.eta) / (law.eta + 1.0 / (t * t)) - slope;  // the second derivative over the first
+    const Vec newton = -miss / slope;
+    const Vec change = newton / at_least(at_most(1.0 + 0.5 * newton * bend, 2), 0.5);
+    const Vec moved = t * exp_any(at_least(at_most(change, 100), -100));
+    const Mask overflows = (moved > kHuge) & (t == kHuge);
+    t = xsimd::select(moving, xsimd::select(overflows, moved, at_most(moved, kHuge)), t);
+    moving = moving & !overflows & (xsimd::abs(change) > 4e-6);
+  }
+  return xsimd::select(q == 0.5, Vec(0.0), xsimd::select(q == 0.0, Vec(kInf), xsimd::select(q > 0.0, t, Vec(kNaN))));
+}
+
+void student_quantile(const StudentShape& law, double sign, const double* p, size_t n, double* out) {
+  map(p, n, out, [&](Vec v) BELLMIX_LAMBDA {
+    const Mask flipped = v > 0.5;
+    const Vec t = upper_quantile(law, xsimd::select(flipped, 1.0 - v, v));
+    return xsimd::fma(xsimd::select(flipped, -t, t), Vec(sign * law.scale), Vec(law.loc));
+  });
+}
+
+}  // namespace
+}  // namespace bellmix

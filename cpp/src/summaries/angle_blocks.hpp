@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+
+#include "bellmix/circular.hpp"
+#include "support/numbers.hpp"
+#include "support/parallel.hpp"
+
+namespace bellmix {
+
+// Checked angles and weights, read in blocks. Missing angles come with zero weight.
+class AngleBlocks {
+ public:
+  // Looks at the weights, so that they can be divided by the largest.
+  AngleBlocks(const DataView& angles, const std::optional<DataView>& weights);
+
+  struct Range {
+    double low = kInf;
+    double high = -kInf;
+
+    void extend(const Range& other) { *this = {std::min(low, other.low), std::max(high, other.high)}; }
+    // Refuses infinities, and degrees that were given as radians.
+    Turn turn(const Circle& circle) const;
+  };
+
+  double weight_unit() const { return weight_unit_; }
+
+  // Sets `total` to the sum of what add(angles, weights, padded rows, sums) adds over the blocks of a column, and
+  // returns the range of the angles that count. `angles` has room for two block columns.
+  Range sum(size_t column, double cycles_each, std::span<double> total,
+            FunctionRef<void(double*, const double*, size_t, double*)> add) const;
+
+ private:
+  DataView angles_;
+  std::optional<DataView> weights_;
+  double weight_unit_ = 1;
+};
+
+}  // namespace bellmix

@@ -1,0 +1,117 @@
+"""Summaries of angles. Missing angles are left out, and `period=180` treats degrees as axial data."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _arguments, _core
+from ._data import Array, Floats, read
+
+Axis = int | tuple[int, ...] | None
+
+
+def _weights(sample_weight: Any, angles: Floats, axis: Axis) -> Floats | None:
+    """Weights have the shape of the angles, or the length of the one axis that is summarised."""
+    if sample_weight is None:
+        return None
+    weights = read(sample_weight, "sample_weight")[0]
+    if weights.shape == angles.shape:
+        return weights
+    if axis is not None and not isinstance(axis, tuple) and weights.shape == np.moveaxis(angles, axis, 0).shape[:1]:
+        return np.moveaxis(np.broadcast_to(weights, np.moveaxis(angles, axis, -1).shape), -1, axis)
+    raise ValueError(f"sample_weight has shape {weights.shape}, but x has shape {angles.shape}")
+
+
+def _resultants(x: ArrayLike, period: Any, low: Any, sample_weight: Any, axis: Axis) -> Array:
+    """The direction, length, variance and deviation, along a new first axis."""
+    angles = read(x, "x")[0]
+    weights = _weights(sample_weight, angles, axis)
+    circle = _arguments.circle(period, low)
+    if axis is None:
+        return _core.resultants(angles.reshape(-1), circle, None if weights is None else weights.reshape(-1))[:, 0]
+    axes = axis if isinstance(axis, tuple) else (axis,)
+    angles = np.moveaxis(angles, axes, range(len(axes)))
+    kept = angles.shape[len(axes) :]
+    table = math.prod(angles.shape[: len(axes)]), math.prod(kept)
+    if weights is not None:
+        weights = np.moveaxis(weights, axes, range(len(axes))).reshape(table)
+    return _core.resultants(angles.reshape(table), circle, weights).reshape(4, *kept)
+
+
+def circmean(
+    x: ArrayLike,
+    *,
+    period: float | None = None,
+    low: float | None = None,
+    sample_weight: ArrayLike | None = None,
+    axis: Axis = None,
+) -> Any:
+    """The mean direction, in [low, low + period). NaN if the resultant vanishes."""
+    return _resultants(x, period, low, sample_weight, axis)[0]
+
+
+def resultant_length(
+    x: ArrayLike,
+    *,
+    period: float | None = None,
+    low: float | None = None,
+    sample_weight: ArrayLike | None = None,
+    axis: Axis = None,
+) -> Any:
+    """R, the length of the mean of the unit vectors."""
+    return _resultants(x, period, low, sample_weight, axis)[1]
+
+
+def circvar(
+    x: ArrayLike,
+    *,
+    period: float | None = None,
+    low: float | None = None,
+    sample_weight: ArrayLike | None = None,
+    axis: Axis = None,
+) -> Any:
+    """1 - R, accurate however tight the angles are."""
+    return _resultants(x, period, low, sample_weight, axis)[2]
+
+
+def circstd(
+    x: ArrayLike,
+    *,
+    period: float | None = None,
+    low: float | None = None,
+    sample_weight: ArrayLike | None = None,
+    axis: Axis = None,
+) -> Any:
+    """sqrt(-2 log R), in the unit of the angles."""
+    return _resultants(x, period, low, sample_weight, axis)[3]
+
+
+def circular_histogram(
+    x: ArrayLike,
+    bins: int,
+    *,
+    period: float | None = None,
+    low: float | None = None,
+    sample_weight: ArrayLike | None = None,
+    density: bool = False,
+    centered: bool = False,
+    resolution: float | None = None,
+) -> tuple[Array, Array]:
+    """The counts in equal, half-open bins around the turn, and their edges.
+
+    `centered` puts the middle of the first bin at `low`. `resolution` spreads each rounded value over its step, so that
+    readings in steps of 10 degrees make no false petals in 16 sectors.
+    """
+    angles = read(x, "x")[0]
+    weights = _weights(sample_weight, angles, None)
+    return _core.circular_histogram(
+        angles.reshape(-1),
+        _arguments.count(bins, "bins"),
+        _arguments.circle(period, low),
+        None if weights is None else weights.reshape(-1),
+        _arguments.flag(density, "density"),
+        _arguments.flag(centered, "centered"),
+        _arguments.optional_number(resolution, "resolution"),
+    )

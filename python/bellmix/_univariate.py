@@ -1,0 +1,83 @@
+"""The methods of a distribution of one value or one angle."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _arguments, _core
+from ._data import read
+from ._distribution import Distribution
+
+
+class Univariate(Distribution):
+    """Tails and quantiles. All are elementwise, and keep their relative accuracy far out."""
+
+    __slots__ = ()
+
+    def cdf(self, x: ArrayLike) -> Any:
+        """The mass below x. On a circle, the mass from `low` up to x."""
+        return self._evaluate(_core.CDF, x)
+
+    def sf(self, x: ArrayLike) -> Any:
+        """The mass above x."""
+        return self._evaluate(_core.SF, x)
+
+    def logcdf(self, x: ArrayLike) -> Any:
+        """The log of `cdf`, also where that underflows."""
+        return self._evaluate(_core.LOGCDF, x)
+
+    def logsf(self, x: ArrayLike) -> Any:
+        """The log of `sf`, also where that underflows."""
+        return self._evaluate(_core.LOGSF, x)
+
+    def ppf(self, p: ArrayLike) -> Any:
+        """The inverse of `cdf`. NaN outside [0, 1]."""
+        return self._evaluate(_core.PPF, p)
+
+    def isf(self, p: ArrayLike) -> Any:
+        """The inverse of `sf`. NaN outside [0, 1]."""
+        return self._evaluate(_core.ISF, p)
+
+    def interval(self, confidence: ArrayLike) -> tuple[Any, Any]:
+        """The interval with equal tails. On a circle, the start and end of the arc about the mean direction."""
+        levels = read(confidence, "confidence")[0]
+        starts, ends = self._core.interval(levels.reshape(-1)).reshape(2, *levels.shape)
+        return starts, ends
+
+
+class OnLine(Univariate):
+    """A distribution that lies, or may lie, on the line."""
+
+    __slots__ = ()
+
+    def tail_mean(self, p: ArrayLike, upper: bool = False) -> Any:
+        """The mean of the lower or upper tail of mass p: the expected shortfall."""
+        return self._evaluate(_core.UPPER_TAIL_MEAN if _arguments.flag(upper, "upper") else _core.LOWER_TAIL_MEAN, p)
+
+
+class OnTurn(Univariate):
+    """A distribution that lies, or may lie, on a circle."""
+
+    __slots__ = ()
+
+    def _turn(self) -> tuple[float, float]:
+        turn = self._core.turn()
+        if turn is None:
+            raise AttributeError(f"this {type(self).__name__} is not a distribution of one angle")
+        return turn
+
+    @property
+    def period(self) -> float:
+        """The length of a turn, in the user's unit."""
+        return self._turn()[0]
+
+    @property
+    def low(self) -> Any:
+        """Where the turn starts. Every angle returned lies in [low, low + period)."""
+        return self._turn()[1]
+
+    def arc_probability(self, start: ArrayLike, end: ArrayLike) -> Any:
+        """The mass met going up from `start` to `end`. Ends a whole turn apart give 1, and equal ends 0."""
+        starts, ends = np.broadcast_arrays(read(start, "start")[0], read(end, "end")[0])
+        return self._core.arc_probability(starts.reshape(-1), ends.reshape(-1)).reshape(starts.shape)[()]
