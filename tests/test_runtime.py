@@ -17,7 +17,14 @@ DIGEST = """
     print(hashlib.sha256(pickle.dumps([X, fit.history, fit.model, fit.model.responsibilities(X)])).hexdigest())
 """
 # The files that compare every kernel with an independent reference.
-KERNEL_TESTS = ["test_densities.py", "test_steps.py", "test_fitting.py", "test_battery.py", "test_accuracy.py"]
+KERNEL_TESTS = [
+    "test_densities.py",
+    "test_steps.py",
+    "test_fitting.py",
+    "test_battery.py",
+    "test_gaps.py",
+    "test_accuracy.py",
+]
 
 
 def test_the_thread_count_changes_no_bit():

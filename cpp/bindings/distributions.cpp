@@ -38,6 +38,37 @@ void bind_summaries(py::class_<Distribution>& type) {
                   });
 }
 
+void bind_questions(py::class_<Distribution>& type) {
+  const auto by_row = [&](const char* name, void (Distribution::*method)(const DataView&, std::span<double>) const) {
+    type.def(name, [method](const Distribution& self, const py::array& array) {
+      const DataView x = view_of(array);
+      return filled({x.rows()}, [&](auto out) { (self.*method)(x, out); });
+    });
+  };
+  by_row("squared_mahalanobis", &Distribution::squared_mahalanobis);
+  by_row("outlier_pvalue", &Distribution::outlier_pvalue);
+  using Parts = std::vector<std::pair<std::vector<std::size_t>, Distribution>>;
+  type.def("marginal", &Distribution::marginal)
+      .def("conditional", &Distribution::conditional)
+      .def("project", &Distribution::project)
+      .def("impute",
+           [](const Distribution& self, const py::array& array) {
+             const DataView x = view_of(array);
+             return filled({x.rows(), self.dimension()}, [&](auto out) { self.impute(x, out); });
+           })
+      .def_static("product",
+                  [](const Parts& given) -> Distribution {
+                    std::vector<Product::Part> parts;
+                    for (const auto& [columns, distribution] : given) parts.push_back({columns, distribution});
+                    return Product(parts);
+                  })
+      .def("parts", [](const Distribution& self) {
+        Parts parts;
+        for (const auto& [columns, distribution] : Product(self).parts()) parts.emplace_back(columns, distribution);
+        return parts;
+      });
+}
+
 void bind_mixture_methods(py::class_<Distribution>& type) {
   type.def_static("mixture",
                   [](std::vector<Distribution> components, std::vector<double> weights) -> Distribution {
@@ -73,11 +104,13 @@ void bind_distributions(py::module_& module) {
       .def("parameters", [](const Distribution& self) { return dict_of(self.parameters()); })
       .def("dimension", &Distribution::dimension)
       .def("is_multivariate", &Distribution::is_multivariate)
-      .def("turn",
-           [](const Distribution& self) -> py::object {
-             const std::optional<Turn> turn = self.turn();
-             return turn ? py::object(py::make_tuple(turn->period, turn->low)) : py::none();
-           })
+      .def(
+          "turn",
+          [](const Distribution& self, std::optional<std::size_t> column) -> py::object {
+            const std::optional<Turn> turn = column ? self.turn(*column) : self.turn();
+            return turn ? py::object(py::make_tuple(turn->period, turn->low)) : py::none();
+          },
+          py::arg("column") = py::none())
       .def("columns", &Distribution::columns)
       .def("with_columns", &Distribution::with_columns)
       // The function comes as its number, which costs a scalar call far less than an enum would.
@@ -93,6 +126,7 @@ void bind_distributions(py::module_& module) {
       });
   bind_mixture_methods(type);
   bind_summaries(type);
+  bind_questions(type);
   // In the order of Function.
   int number = 0;
   for (const char* name :

@@ -12,6 +12,15 @@ FitOptions options_from(const py::dict& given) {
   read("df", options.df);
   read("tied_df", options.tied_df);
   options.circle = circle_from(given);
+  for (const auto& [column, circle] : given["angles"].cast<std::map<std::size_t, py::dict>>())
+    options.angles[column] = circle_from(circle);
+  options.sample_weight = optional_view(given["sample_weight"].cast<std::optional<py::array>>());
+  read("background", options.background);
+  for (auto& [component, name, values] :
+       given["fixed"].cast<std::vector<std::tuple<std::size_t, std::string, std::vector<double>>>>()) {
+    options.fixed.push_back({component, name, values});
+  }
+  read("fixed_components", options.fixed_components);
   read("columns", options.columns);
   if (!given["init"].is_none()) options.init = Mixture(given["init"].cast<Distribution>());
   read("n_init", options.n_init);
@@ -67,13 +76,24 @@ void bind_fitting(py::module_& module) {
     for (const MixtureFit& fit : selection.fits) records.append(record_of(fit));
     return py::make_tuple(records, selection.best);
   });
-  module.def("fit_distribution", [](const std::string& kind, const py::array& array, const py::dict& given,
-                                    const std::vector<std::string>& columns) {
-    const DataView x = view_of(array);
-    const Parameters held = parameters_from(given);
-    const DistributionFit fit = released([&] { return fit_distribution(kind, x, held, columns); });
-    return py::make_tuple(fit.distribution, fit.converged, fit.collapsed, fit.redundant_columns);
-  });
+  module.def("bootstrap",
+             [](const Distribution& model, const py::array& array, std::size_t count, const py::dict& given) {
+               const DataView x = view_of(array);
+               const FitOptions options = options_from(given);
+               py::list records;
+               for (const MixtureFit& fit : released([&] { return bootstrap(Mixture(model), x, count, options); }))
+                 records.append(record_of(fit));
+               return records;
+             });
+  module.def("fit_distribution",
+             [](const std::string& kind, const py::array& array, const py::dict& given,
+                const std::optional<py::array>& weight_array, const std::vector<std::string>& columns) {
+               const std::optional<DataView> weights = optional_view(weight_array);
+               const DataView x = view_of(array);
+               const Parameters held = parameters_from(given);
+               const DistributionFit fit = released([&] { return fit_distribution(kind, x, held, weights, columns); });
+               return py::make_tuple(fit.distribution, fit.converged, fit.collapsed, fit.redundant_columns);
+             });
 }
 
 }  // namespace bellmix::python

@@ -3,11 +3,12 @@
 import numbers
 import operator
 import os
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from ._data import read
+from ._data import Floats, read
 
 RandomState = int | np.integer[Any] | np.random.Generator | np.random.RandomState | None
 
@@ -56,6 +57,35 @@ def parameters(**given: Any) -> dict[str, Any]:
         for name, value in given.items()
         if value is not None
     }
+
+
+def column(key: Any, names: Sequence[str], width: int) -> int:
+    """A column's index, from its name or from an index that may count from the end."""
+    if not isinstance(key, str | bool) and hasattr(key, "__index__") and -width <= key < width:
+        return int(key) % width
+    if str(key) not in names:
+        known = f"the columns are {list(names)}" if names else f"there are {width}, with no names"
+        raise ValueError(f"there is no column {key!r}: {known}")
+    return names.index(str(key))
+
+
+def by_column(given: Any, names: Sequence[str], width: int, name: str) -> dict[int, float]:
+    """A mapping or pandas Series from columns to numbers, keyed by index."""
+    if not hasattr(given, "items"):
+        raise TypeError(f"{name} must be a mapping from columns to numbers, but is a {type(given).__name__}")
+    pairs = [(column(key, names, width), number(value, f"{name}[{key!r}]")) for key, value in given.items()]
+    if len(dict(pairs)) < len(pairs):
+        raise ValueError(f"{name} names a column twice")
+    return dict(pairs)
+
+
+def row_weights(sample_weight: Any) -> Floats | None:
+    if sample_weight is None:
+        return None
+    weights = read(sample_weight, "sample_weight")[0]
+    if weights.ndim == 0 or weights.size != len(weights):
+        raise ValueError(f"sample_weight must have one entry for each row, but has shape {weights.shape}")
+    return weights.reshape(-1)
 
 
 def seed(random_state: Any) -> int:

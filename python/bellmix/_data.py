@@ -127,3 +127,16 @@ def read_rows(data: Any) -> tuple[Floats, list[str]]:
     if array.ndim not in (1, 2):
         raise ValueError(f"X must have shape (n,) or (n, d), but has shape {array.shape}")
     return array, names
+
+
+def with_columns_replaced(frame: Any, columns: Sequence[str], cells: Array) -> Any:
+    """A copy of a pandas or Polars frame, with new cells in the columns that `read_as` would take."""
+    labels = list(frame.columns)
+    names = _names(labels)
+    chosen = [labels[names.index(column)] for column in columns] if columns and names else labels
+    if hasattr(frame, "with_columns"):
+        return frame.with_columns(**dict(zip(chosen, cells.T, strict=True)))
+    copy = frame.copy()
+    for label, column in zip(chosen, cells.T, strict=True):
+        copy[label] = column
+    return copy

@@ -1,6 +1,7 @@
 """What all distributions share: a thin, immutable wrapper of the core's."""
 
 import math
+from collections.abc import Callable
 from typing import Any, ClassVar, NoReturn, TypeVar
 
 import numpy as np
@@ -81,6 +82,10 @@ class Distribution:
         rows, shape = self._rows(x)
         return self._core.evaluate(function, rows).reshape(shape)[()]
 
+    def _by_row(self, method: Callable[[Floats], Any], x: Any) -> Any:
+        rows, shape = self._rows(x)
+        return method(rows).reshape(shape)[()]
+
     def pdf(self, x: ArrayLike) -> Any:
         """The density at each value, or at each row of a multivariate x."""
         return self._evaluate(_core.PDF, x)
@@ -108,13 +113,13 @@ class Distribution:
         """The covariance matrix."""
         return self._core.covariance().reshape(self._core.dimension(), -1)
 
-    def _shaped_draws(self, draws: Array, shape: tuple[int, ...]) -> Any:
+    def _shaped_rows(self, draws: Array, shape: tuple[int, ...]) -> Any:
         return draws.reshape(shape + draws.shape[1:] if self._core.is_multivariate() else shape)[()]
 
     def rvs(self, size: int | tuple[int, ...] | None = None, random_state: RandomState = None) -> Any:
         """Random draws of shape `size`, plus `(d,)` if multivariate."""
         shape = _arguments.shape(size)
-        return self._shaped_draws(self._core.rvs(math.prod(shape), _arguments.seed(random_state)), shape)
+        return self._shaped_rows(self._core.rvs(math.prod(shape), _arguments.seed(random_state)), shape)
 
 
 class Single(Distribution):
@@ -137,14 +142,14 @@ class Fittable(Single):
     __slots__ = ()
 
     @classmethod
-    def fit(cls: type[FittedSelf], X: ArrayLike, **held: Any) -> FittedSelf:
+    def fit(cls: type[FittedSelf], X: ArrayLike, *, sample_weight: ArrayLike | None = None, **held: Any) -> FittedSelf:
         """The maximum-likelihood distribution. A parameter passed by name is held at that value.
 
         A circular class also takes `period` and `low` here.
         """
         rows, names = read_rows(X)
         core, converged, collapsed, redundant = _core.fit_distribution(
-            cls._kind, rows, _arguments.parameters(**held), names
+            cls._kind, rows, _arguments.parameters(**held), _arguments.row_weights(sample_weight), names
         )
         warn_of_redundant_columns(redundant, names)
         if collapsed:
@@ -163,6 +168,12 @@ def wrap_as(cls: type[Self], core: Core) -> Self:
 
 def wrap(core: Core) -> Distribution:
     return wrap_as(Distribution._classes[core.kind()], core)
+
+
+def core_of(distribution: object, name: str) -> Core:
+    if not isinstance(distribution, Distribution):
+        raise TypeError(f"{name} must be a bellmix distribution, but is a {type(distribution).__name__}")
+    return distribution._core
 
 
 def show(value: Any) -> str:

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from . import _arguments, _core
 from ._data import Array, frame_labels, read
 from ._distribution import Fittable, wrap_as
+from ._multivariate import Elliptic
 from ._univariate import OnLine
 
 
@@ -56,7 +57,7 @@ class StudentT(_LocationScale, kind="StudentT"):
         return float(self._parameter("df"))
 
 
-class _Multivariate(Fittable):
+class _Multivariate(Elliptic, Fittable):
     __slots__ = ()
 
     def __init__(self, loc: Any, matrix_name: str, matrix: Any, **others: Any) -> None:
@@ -67,6 +68,10 @@ class _Multivariate(Fittable):
         super().__init__(loc=loc, **{matrix_name: matrix}, **others)
         if names:
             self._adopt(self._core.with_columns(names))
+
+    def squared_mahalanobis(self, X: ArrayLike) -> Any:
+        """The squared distance of each row's observed cells from `loc`, under `cov` or `shape`."""
+        return self._by_row(self._core.squared_mahalanobis, X)
 
     @property
     def precision(self) -> Array:

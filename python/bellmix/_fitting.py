@@ -1,6 +1,6 @@
 """Fitting and selecting mixtures."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -9,15 +9,27 @@ from . import _arguments, _core
 from ._arguments import RandomState
 from ._distribution import wrap_as
 from ._mixture import Mixture
-from ._request import request
+from ._request import core_options, rows_for
 from ._results import MixtureFit, Progress, Selection
 from ._warnings import ConvergenceWarning, DegenerateFitWarning, listed, warn, warn_of_redundant_columns
 
 _CRITERIA = ["bic", "aic", "icl"]  # in the core's order
 
 
-def _fit_of(record: dict[str, Any]) -> MixtureFit:
-    return MixtureFit(wrap_as(Mixture, record.pop("model")), **record)
+def _fit_of(record: dict[str, Any], options: dict[str, Any]) -> MixtureFit:
+    # What bootstrap needs to repeat the fit. It keeps none of the data.
+    kept = options | {name: record[name] for name in ("family", "covariance_type")}
+    kept |= {"sample_weight": None, "init": None, "progress": None}
+    if record["family"] != "t":
+        kept |= {"df": None, "tied_df": False}
+    return MixtureFit(wrap_as(Mixture, record.pop("model")), **record, _options=kept)
+
+
+def _request(X: Any, options: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    rows, names = rows_for(X, options["init"])
+    progress = options["progress"]
+    report = progress and (lambda *record: progress(Progress(*record)))
+    return rows, core_options(options, names, rows.shape) | {"progress": report}
 
 
 def _warn_of_trouble(fit: MixtureFit, tol: float) -> None:
@@ -40,9 +52,12 @@ def fit_mixture(
     family: str = "gaussian",
     covariance_type: str = "full",
     df: float | str | None = None,
-    period: float | None = None,
-    low: float | None = None,
+    period: float | Mapping[Any, float] | None = None,
+    low: float | Mapping[Any, float] | None = None,
+    sample_weight: ArrayLike | None = None,
+    background: bool = False,
     init: Mixture | None = None,
+    fixed: Mapping[int, Any] | str | None = None,
     n_init: int | None = None,
     tol: float = 1e-8,
     max_iter: int | None = None,
@@ -54,14 +69,19 @@ def fit_mixture(
     """Fits a mixture by maximum likelihood, and returns the best sound local maximum found.
 
     Args:
-        X: Shape (n,) for a univariate model, or (n, d). Any real array-like or frame.
+        X: Shape (n,) for a univariate model, or (n, d). Any real array-like or frame. NaN is missing.
         n_components: The number of components.
-        family: "gaussian", "t" or "von_mises".
+        family: "gaussian", "t", "von_mises", "wrapped_normal", "von_mises_fisher" or "bernoulli".
         covariance_type: "full", "diag", "spherical", "tied", "tied_diag" or "tied_spherical".
         df: None estimates one for each component, "tied" estimates one for all, and a number holds it.
-        period: The length of a turn, for angles: 360 for degrees. None means radians.
-        low: Where the turn starts.
-        init: A mixture to start from. Its order and turn are kept.
+        period: The length of a turn: 360 for degrees. A number for a circular family, or `{column: number}`, which with
+            "gaussian" or "t" makes those columns von Mises.
+        low: Where the turn starts, likewise.
+        sample_weight: One for each row. A weight of w acts as w copies.
+        background: Adds a last, uniform component over the turn or bounding box, and estimates only its weight.
+        init: A mixture to start from, with or without its background. Its order and turns are kept.
+        fixed: What to hold: values, as in `{0: {"loc": 0}}`; names of `init`'s parameters, as in `{1: ["weight"]}`; or
+            "components", which refits only `init`'s weights.
         n_init: The number of starts. None lets the library choose.
         tol: Stop once the estimated remaining gain in mean log-likelihood is below this. 0 runs `max_iter` iterations.
         max_iter: The most iterations of any one run. None allows 10,000.
@@ -70,8 +90,8 @@ def fit_mixture(
         random_state: Seeds the starts.
         progress: Called with a `Progress` record after each iteration of the final run.
     """
-    rows, options = request(X, locals())
-    fit = _fit_of(_core.fit_mixture(rows, _arguments.count(n_components, "n_components"), options))
+    rows, options = _request(X, locals())
+    fit = _fit_of(_core.fit_mixture(rows, _arguments.count(n_components, "n_components"), options), options)
     _warn_of_trouble(fit, tol)
     return fit
 
@@ -104,8 +124,8 @@ def select_mixture(
         "criterion": _CRITERIA.index(criterion),
     }
     first = {"family": grid["families"][0], "covariance_type": grid["covariance_types"][0]}
-    rows, checked = request(X, options | first)
+    rows, checked = _request(X, options | first)
     records, best = _core.select_mixture(rows, grid, checked)
-    fits = [_fit_of(record) for record in records]
+    fits = [_fit_of(record, checked) for record in records]
     _warn_of_trouble(fits[best], checked["tol"])
     return Selection(fits[best], fits, criterion)

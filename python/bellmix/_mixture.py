@@ -10,17 +10,12 @@ from numpy.typing import ArrayLike
 from . import _arguments, _core
 from ._arguments import RandomState
 from ._data import Array, real_array
-from ._distribution import Distribution, show, wrap
+from ._distribution import Distribution, core_of, show, wrap
+from ._multivariate import Elliptic
 from ._univariate import OnLine, OnTurn
 
 
-def core_of(distribution: object, name: str) -> _core.Distribution:
-    if not isinstance(distribution, Distribution):
-        raise TypeError(f"{name} must be a bellmix distribution, but is a {type(distribution).__name__}")
-    return distribution._core
-
-
-class Mixture(OnLine, OnTurn, kind="Mixture"):
+class Mixture(OnLine, OnTurn, Elliptic, kind="Mixture"):
     """A weighted sum of distributions over one space, of any mix of classes. The weights sum to 1."""
 
     __slots__ = ()
@@ -61,8 +56,7 @@ class Mixture(OnLine, OnTurn, kind="Mixture"):
 
     def predict(self, X: ArrayLike) -> Any:
         """The index of each row's likeliest component."""
-        rows, shape = self._rows(X)
-        return self._core.predict(rows).reshape(shape)[()]
+        return self._by_row(self._core.predict, X)
 
     def rvs(
         self, size: int | tuple[int, ...] | None = None, random_state: RandomState = None, return_labels: bool = False
@@ -72,4 +66,4 @@ class Mixture(OnLine, OnTurn, kind="Mixture"):
             return super().rvs(size, random_state)
         shape = _arguments.shape(size)
         draws, labels = self._core.labelled_rvs(math.prod(shape), _arguments.seed(random_state))
-        return self._shaped_draws(draws, shape), labels.reshape(shape)[()]
+        return self._shaped_rows(draws, shape), labels.reshape(shape)[()]

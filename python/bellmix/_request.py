@@ -1,52 +1,86 @@
 """Turns the arguments of a mixture fit into what the core takes."""
 
-from collections.abc import Callable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from . import _arguments
-from ._data import Floats, read_as, read_rows
+from ._data import Floats, read, read_as, read_rows
 from ._mixture import Mixture
-from ._results import Progress
 
 
-def _optional(check: Callable[[Any, str], Any], options: dict[str, Any], name: str) -> Any:
-    return None if options[name] is None else check(options[name], name)
+def _optional_count(options: dict[str, Any], name: str) -> int | None:
+    return None if options[name] is None else _arguments.count(options[name], name)
 
 
-def _start(init: object) -> Mixture | None:
-    if init is not None and not isinstance(init, Mixture):
-        raise TypeError(f"init must be a Mixture, but is a {type(init).__name__}")
-    return init
-
-
-def _df(options: dict[str, Any]) -> dict[str, Any]:
-    if not isinstance(options["df"], str):
-        return {"df": _optional(_arguments.number, options, "df"), "tied_df": False}
-    if options["df"] != "tied":
-        raise ValueError(f"df must be None, 'tied' or a number, but is {options['df']!r}")
+def _df(df: Any) -> dict[str, Any]:
+    if not isinstance(df, str):
+        return {"df": _arguments.optional_number(df, "df"), "tied_df": False}
+    if df != "tied":
+        raise ValueError(f"df must be None, 'tied' or a number, but is {df!r}")
     return {"df": None, "tied_df": True}
 
 
-def request(X: Any, options: dict[str, Any]) -> tuple[Floats, dict[str, Any]]:
-    """The rows and the core's options. `options` has every keyword of fit_mixture."""
-    init = _start(options["init"])
-    if init is not None and init.columns:
-        rows, names = read_rows(read_as(X, init.columns, init._core.is_multivariate()))[0], list(init.columns)
-    else:
-        rows, names = read_rows(X)
-    progress = options["progress"]
-    return rows, {
+def _circles(options: dict[str, Any], names: Sequence[str], width: int) -> dict[str, Any]:
+    """`period` and `low` are each one number for all angles, or a mapping by column."""
+    common: dict[str, Any] = {"period": None, "low": None}
+    own: dict[str, dict[int, float]] = {"period": {}, "low": {}}
+    for name in common:
+        if isinstance(options[name], Mapping):
+            own[name] = _arguments.by_column(options[name], names, width, name)
+        else:
+            common[name] = _arguments.optional_number(options[name], name)
+    stray = own["low"].keys() - own["period"].keys()
+    if stray and options["family"] in ("gaussian", "t") and options["init"] is None:
+        raise ValueError(f"low names column {min(stray)}, but period does not make it an angle")
+    columns = own["period"].keys() | own["low"].keys()
+    return common | {"angles": {j: {name: own[name].get(j) for name in own} for j in columns}}
+
+
+def _fixed(fixed: Any) -> dict[str, Any]:
+    everything = isinstance(fixed, str) and fixed == "components"
+    if fixed is not None and not everything and not isinstance(fixed, Mapping):
+        raise TypeError(f"fixed must be 'components' or a mapping from component indices, but is {fixed!r:.60}")
+    held = []
+    for key, what in fixed.items() if isinstance(fixed, Mapping) else ():
+        component = _arguments.count(key, "a key of fixed")
+        if not isinstance(what, Iterable):
+            raise TypeError(f"fixed[{key}] must be a mapping of values or a list of names, but is {what!r:.60}")
+        for name in [what] if isinstance(what, str) else what:
+            values = (
+                read(what[name], f"fixed[{key}][{name!r}]")[0].ravel().tolist() if isinstance(what, Mapping) else None
+            )
+            if values == []:
+                raise ValueError(f"fixed[{key}][{name!r}] is empty")
+            held.append((component, _arguments.text(name, f"a name in fixed[{key}]"), values or []))
+    return {"fixed": held, "fixed_components": everything}
+
+
+def rows_for(X: Any, init: object) -> tuple[Floats, list[str]]:
+    """The rows to fit and their names. A frame is matched to the columns of `init`, if that has names."""
+    if init is not None and not isinstance(init, Mixture):
+        raise TypeError(f"init must be a Mixture, but is a {type(init).__name__}")
+    if init is None or not init.columns:
+        return read_rows(X)
+    return read_rows(read_as(X, init.columns, init._core.is_multivariate()))[0], list(init.columns)
+
+
+def core_options(options: dict[str, Any], names: list[str], shape: tuple[int, ...]) -> dict[str, Any]:
+    """`options` has every keyword of fit_mixture. The caller adds `progress`."""
+    return {
         "family": _arguments.text(options["family"], "family"),
         "covariance_type": _arguments.text(options["covariance_type"], "covariance_type"),
-        **_df(options),
-        **_arguments.circle(options["period"], options["low"]),
+        **_df(options["df"]),
+        **_circles(options, names, shape[1] if len(shape) == 2 else 1),
+        "sample_weight": _arguments.row_weights(options["sample_weight"]),
+        "background": _arguments.flag(options["background"], "background"),
         "columns": names,
-        "init": None if init is None else init._core,
-        "n_init": _optional(_arguments.count, options, "n_init"),
+        "init": None if options["init"] is None else options["init"]._core,
+        **_fixed(options["fixed"]),
+        "n_init": _optional_count(options, "n_init"),
         "seed": _arguments.seed(options["random_state"]),
         "tol": _arguments.number(options["tol"], "tol"),
-        "max_iter": _optional(_arguments.count, options, "max_iter"),
+        "max_iter": _optional_count(options, "max_iter"),
         "accelerate": _arguments.flag(options["accelerate"], "accelerate"),
-        "reg_covar": _optional(_arguments.number, options, "reg_covar"),
-        "progress": progress and (lambda *record: progress(Progress(*record))),
+        "reg_covar": _arguments.optional_number(options["reg_covar"], "reg_covar"),
+        "progress": None,
     }

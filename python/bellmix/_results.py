@@ -1,14 +1,21 @@
 """What fits return, and how that prints."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from . import _arguments, _core
+from ._arguments import RandomState
 from ._data import Array
-from ._distribution import Distribution
+from ._distribution import Distribution, show, wrap_as
 from ._mixture import Mixture
+from ._product import Product, Uniform
+from ._request import rows_for
 from ._table import format_table
+from ._warnings import ConvergenceWarning, DegenerateFitWarning, warn
 
 _MOST_COLUMNS_SHOWN = 6
 
@@ -22,20 +29,24 @@ class Progress(NamedTuple):
     """The estimate that `tol` is compared with, per row."""
 
 
-def _cells(component: Distribution) -> dict[str, str]:
+def _cells(component: Distribution, labels: Sequence[Any]) -> dict[str, str]:
     """A component's parameters by heading. A matrix shows as the root of its diagonal."""
-    cells = {}
-    for name, value in component._core.parameters().items():
+    cells: dict[str, str] = {}
+    if isinstance(component, Product):
+        for columns, part in component.parts:
+            if columns[0] < _MOST_COLUMNS_SHOWN:
+                cells |= _cells(part, [labels[j] for j in columns])
+        return cells
+    for name, value in {} if isinstance(component, Uniform) else component._core.parameters().items():
         if name in ("period", "low"):
             continue
         if name in ("cov", "shape"):
             name, value = "sd" if name == "cov" else "scale", np.sqrt(value if value.ndim == 1 else value.diagonal())
-        if np.ndim(value) == 0:
-            cells[name] = f"{value:.6g}"
+        if not labels or name == "df" or np.size(value) != len(labels):
+            cells[name] = show(value)
             continue
-        labels: Any = component.columns or range(len(value))
-        for label, entry in zip(labels[:_MOST_COLUMNS_SHOWN], value, strict=False):
-            cells[f"{name}[{label}]"] = f"{entry:.6g}"
+        for label, entry in zip(labels[:_MOST_COLUMNS_SHOWN], np.ravel(value), strict=False):
+            cells[f"{name}[{label}]"] = show(entry)
     return cells
 
 
@@ -60,32 +71,56 @@ class MixtureFit:
     covariance_type: str
     redundant_columns: list[int]
     """Columns that are constant, or follow from earlier ones."""
+    _options: dict[str, Any]
 
     @property
     def n_iter(self) -> int:
         return len(self.history)
 
+    def bootstrap(
+        self, X: ArrayLike, n: int = 200, *, sample_weight: ArrayLike | None = None, random_state: RandomState = 0
+    ) -> list[Mixture]:
+        """`n` models refitted to resampled rows, with the same options and the same order of components.
+
+        Whole-number weights are resampled as counts, and others stay with their rows.
+        """
+        options = self._options | {
+            "sample_weight": _arguments.row_weights(sample_weight),
+            "seed": _arguments.seed(random_state),
+        }
+        records = _core.bootstrap(self.model._core, rows_for(X, self.model)[0], _arguments.count(n, "n"), options)
+        if count := sum(bool(record["collapsed"]) for record in records):
+            warn(f"a component collapsed in {count} of {n} resamples", DegenerateFitWarning)
+        if (count := sum(not record["converged"] for record in records)) and options["tol"] > 0:
+            warn(f"{count} of {n} refits did not converge: raise max_iter", ConvergenceWarning)
+        return [wrap_as(Mixture, record["model"]) for record in records]
+
     def __repr__(self) -> str:
         components = self.model.components
-        cells = [_cells(component) for component in components]
+        width = self.model._core.dimension()
+        labels = (self.model.columns or range(width)) if self.model._core.is_multivariate() else []
+        cells = [_cells(component, labels) for component in components]
+        notes = [
+            "uniform" if isinstance(c, Uniform) else "collapsed" * (k in self.collapsed)
+            for k, c in enumerate(components)
+        ]
         headings = list(dict.fromkeys(heading for own in cells for heading in own))
         rows = [
-            [str(k), f"{weight:.4g}", *(own.get(h, "") for h in headings), "collapsed" * (k in self.collapsed)]
+            [str(k), f"{weight:.4g}", *(own.get(h, "") for h in headings), notes[k]]
             for k, (weight, own) in enumerate(zip(self.model.weights, cells, strict=True))
         ]
-        width = self.model._core.dimension()
-        turn = self.model._core.turn()
-        notes = [
+        periods = dict.fromkeys(f"{turn[0]:g}" for turn in map(self.model._core.turn, range(width)) if turn)
+        facts = [
             f"{len(components)} component{'s' * (len(components) > 1)}",
             *([f"{self.covariance_type} covariance"] if self.family in ("gaussian", "t") else []),
-            *([f"period {turn[0]:g}"] if turn else []),
+            *([f"period {' and '.join(periods)}"] if periods else []),
             f"{self.n_samples:.10g} rows",
             *([f"{_MOST_COLUMNS_SHOWN} of {width} columns shown"] if width > _MOST_COLUMNS_SHOWN else []),
         ]
         outcome = "converged" if self.converged else "not converged"
         return "\n".join(
             [
-                f"{self.family} mixture: {', '.join(notes)}",
+                f"{self.family} mixture: {', '.join(facts)}",
                 format_table(["", "weight", *headings, ""], rows),
                 f"log-likelihood {self.log_likelihood:.3f}, BIC {self.bic:.3f}, AIC {self.aic:.3f}, ICL {self.icl:.3f}",
                 f"{self.n_parameters} parameters, {outcome} after {self.n_iter} iteration{'s' * (self.n_iter != 1)}",

@@ -9,6 +9,7 @@
 #include "bellmix/fit.hpp"
 #include "bellmix/limits.hpp"
 #include "bellmix/mixture.hpp"
+#include "bellmix/product.hpp"
 #include "bellmix/runtime.hpp"
 #include "bellmix/select.hpp"
 #include "bellmix/special.hpp"

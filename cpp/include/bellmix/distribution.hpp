@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -36,6 +37,9 @@ class Distribution {
   bool is_multivariate() const;
   /// Set for distributions of one angle.
   std::optional<Turn> turn() const;
+
+  /// Set for a column that is an angle.
+  std::optional<Turn> turn(std::size_t column) const;
 
   /// The names of the columns, or nothing.
   const std::vector<std::string>& columns() const;
@@ -103,6 +107,19 @@ class Distribution {
   /// These two are not for mixtures.
   std::vector<double> mode() const;
   double entropy() const;
+
+  /// The law of some columns, in the order given. One column gives a univariate law. Names survive.
+  Distribution marginal(const std::vector<std::size_t>& columns) const;
+  /// The law of the other columns, given the values of some.
+  Distribution conditional(const std::map<std::size_t, double>& given) const;
+  /// The rows, with each NaN replaced by its conditional mean, or mean direction.
+  void impute(const DataView& x, std::span<double> out) const;
+  /// The law of the inner product with `a`, for Gaussian and t laws and their mixtures.
+  Distribution project(const std::vector<double>& a) const;
+  /// Of the observed cells, for a multivariate Gaussian or t.
+  void squared_mahalanobis(const DataView& x, std::span<double> out) const;
+  /// The chi-square or F tail of each row's distance to its likeliest Gaussian or t component.
+  void outlier_pvalue(const DataView& x, std::span<double> out) const;
 
   /// `count` draws, row after row. They depend on the seed alone, not on the number of threads.
   std::vector<double> rvs(std::size_t count, std::uint64_t seed) const;

@@ -100,4 +100,14 @@ class VonMisesFisher : public Distribution {
   double kappa() const { return number("kappa"); }
 };
 
+/// The uniform law on an interval or a box. Beside circular components of a mixture it spans their turn.
+class Uniform : public Distribution {
+ public:
+  Uniform(double low, double high);
+  Uniform(const std::vector<double>& low, const std::vector<double>& high);
+  explicit Uniform(Distribution other) : Distribution(std::move(other), "Uniform") {}
+  std::vector<double> low() const { return numbers("low"); }
+  std::vector<double> high() const { return numbers("high"); }
+};
+
 }  // namespace bellmix

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,21 +25,42 @@ struct Progress {
   double remaining_gain;  ///< The estimate that `tol` is compared with, per row.
 };
 
+/// A parameter that a fit leaves alone.
+struct Held {
+  std::size_t component;
+  /// "weight", or the name of a parameter. In a product, it holds that of every part that has one.
+  std::string name;
+  /// Empty keeps the value in `init`. A matrix is row-major. In a product, the parts' values follow one another, but
+  /// "loc" has one entry for each column.
+  std::vector<double> values = {};
+};
+
 struct FitOptions {
-  /// "gaussian", "t" or "von_mises".
+  /// "gaussian", "t", "von_mises", "wrapped_normal", "von_mises_fisher" or "bernoulli". A circular family on a table
+  /// fits a torus, with the angles independent within a component.
   std::string family = "gaussian";
   CovarianceType covariance_type = CovarianceType::full;
   /// Holds the df of every t component. Unset, each is estimated in [0.1, infinity].
   std::optional<double> df = std::nullopt;
   /// Estimates one df for all components.
   bool tied_df = false;
-  /// For a circular family.
+  /// For every column of a circular family.
   Circle circle = {};
+  /// For single columns. With "gaussian" or "t", these are von Mises, and each component is a Product.
+  std::map<std::size_t, Circle> angles = {};
+  /// One for each row. A weight of w acts as w copies of the row. Weights that are not all whole numbers are rescaled
+  /// to sum to (sum w)^2 / sum w^2.
+  std::optional<DataView> sample_weight = std::nullopt;
+  /// Adds a last, uniform component over the turns and the bounding box of the data, and estimates only its weight.
+  bool background = false;
   /// Names for the columns, which the model keeps and messages use.
   std::vector<std::string> columns = {};
 
   /// Starts from this mixture, and keeps its order and turn.
   std::optional<Mixture> init = std::nullopt;
+  std::vector<Held> fixed = {};
+  /// Refits only the weights of `init`, whose components may then be of any class.
+  bool fixed_components = false;
   /// The number of starts. Unset lets the library choose.
   std::optional<std::size_t> n_init = std::nullopt;
   std::uint64_t seed = 0;
@@ -57,7 +79,7 @@ struct FitOptions {
 
 /// A fitted mixture. A fit that did not converge is a result, not an error.
 struct MixtureFit {
-  Mixture model;  ///< Components come in order of falling weight, unless `init` set one.
+  Mixture model;  ///< Components come in order of falling weight, unless `init` or `fixed` set one.
   std::string family;
   CovarianceType covariance_type = CovarianceType::full;
   double log_likelihood = 0;  ///< The total, of `model`.
@@ -79,6 +101,11 @@ struct MixtureFit {
 /// The best sound local maximum of the likelihood that the search finds.
 MixtureFit fit_mixture(const DataView& x, std::size_t n_components, const FitOptions& options = {});
 
+/// Refits to `count` resamples of the rows, each from `model`, so that the components keep their order. `options` are
+/// those of the first fit. Whole-number weights are resampled as counts, and others stay with their rows.
+std::vector<MixtureFit> bootstrap(const Mixture& model, const DataView& x, std::size_t count,
+                                  const FitOptions& options = {});
+
 /// One distribution, fitted by maximum likelihood.
 struct DistributionFit {
   Distribution distribution;
@@ -90,6 +117,7 @@ struct DistributionFit {
 /// Fits the class named `kind`, such as "StudentT". Parameters in `given` are held. For a circular class, "period"
 /// and "low" go there too.
 DistributionFit fit_distribution(std::string_view kind, const DataView& x, const Parameters& given = {},
+                                 const std::optional<DataView>& sample_weight = std::nullopt,
                                  std::vector<std::string> columns = {});
 
 }  // namespace bellmix

@@ -11,6 +11,8 @@ constexpr std::size_t kMaxColumns = 65'536;
 constexpr std::size_t kMaxFittedComponents = 4'096;
 /// In a Mixture that is built by hand or loaded.
 constexpr std::size_t kMaxComponents = 65'536;
+/// Of mixtures and products within each other.
+constexpr std::size_t kMaxNesting = 16;
 /// The numbers in a fit's locations and scales: 253 full components on 512 columns, or one on 8,190.
 constexpr std::size_t kMaxModelSize = std::size_t{1} << 25;
 

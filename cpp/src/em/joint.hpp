@@ -38,6 +38,10 @@ class Joint {
   // Writes component k's column at joint + k * kBlockRows.
   void evaluate(Block& block, double* scratch, double* joint) const {
     kernels().fill_columns(log_weights_.data(), components(), block.padded(), joint);
+    add_terms_to(block, scratch, joint);
+  }
+
+  void add_terms_to(Block& block, double* scratch, double* joint) const {
     for (const Term& term : terms_) {
       term.part->add_log_densities(block, scratch + term.scratch, joint + term.first * kBlockRows);
     }

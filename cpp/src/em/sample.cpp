@@ -140,9 +140,9 @@ Sample::Sample(const Offer& offer, size_t size, size_t width) : width_(width) {
     copies_.push_back(entry.weight);
   }
   if (kept == 0) return;
-  const double mean = std::accumulate(weights_.begin(), weights_.end(), 0.0) / real(kept);
-  for (double& weight : weights_) weight /= mean;
   if (std::ranges::any_of(copies_, [](double copies) { return copies != 1; })) scale_to_copies(copies_);
+  const double unit = std::reduce(weights_.begin(), weights_.end()) / total_copies();
+  for (double& weight : weights_) weight /= unit;
 }
 
 Sample Sample::subset(const std::vector<size_t>& rows, const std::vector<double>& shares) const {

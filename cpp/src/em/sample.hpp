@@ -47,7 +47,7 @@ class Sample {
   size_t width() const { return width_; }
   const double* column(size_t j) const { return cells_.data() + j * size(); }
   DataView values() const;
-  // What each row stands for, with a mean of one.
+  // What each row stands for, scaled to sum to the copies drawn.
   const std::vector<double>& weights() const { return weights_; }
   Rows rows() const;
   // The rows, each as its own number of copies, for questions of chance.

@@ -2,6 +2,7 @@
 
 #include "em/sample.hpp"
 #include "em/summary.hpp"
+#include "support/errors.hpp"
 
 namespace bellmix {
 
@@ -19,7 +20,12 @@ class Source {
 
 class MemorySource final : public Source {
  public:
-  explicit MemorySource(const Rows& rows) : rows_(rows) {}
+  explicit MemorySource(const Rows& rows) : rows_(rows) {
+    if (rows.weights && (rows.weights->rows() != rows.values.rows() || rows.weights->columns() != 1)) {
+      fail("sample_weight must have one entry for each of the ", rows.values.rows(), " rows of X, but has ",
+           rows.weights->rows() * rows.weights->columns());
+    }
+  }
 
   Summary summary() const override { return summarise(rows_); }
   Offer offer(const SampleRequest& request, const Model* model) const override {

@@ -50,7 +50,7 @@ void locate_infinity(const double* x, size_t rows, Summary& summary) {
   }
 }
 
-// Neither kind of row has a direction.
+// Rows that only some families refuse. Each search ends at its first find.
 void locate_odd_rows(const Block& block, const double* x, bool has_gaps, Summary& summary) {
   Summary::Counts& counts = summary.counts;
   const auto cells = [&](size_t i, auto test) {
@@ -60,6 +60,10 @@ void locate_odd_rows(const Block& block, const double* x, bool has_gaps, Summary
   };
   for (size_t i = 0; i < block.rows() && counts.first_zero_row == Summary::kNoRow && summary.columns.size() > 1; ++i) {
     if (x[i] == 0 && cells(i, [](double cell) { return cell == 0; })) counts.first_zero_row = counts.rows + i;
+  }
+  for (size_t i = 0; i < block.rows() && counts.first_non_binary_row == Summary::kNoRow; ++i) {
+    if (!cells(i, [](double cell) { return !(std::abs(cell * (cell - 1)) > 0); }))
+      counts.first_non_binary_row = counts.rows + i;
   }
   for (size_t i = 0; i < block.rows() && counts.first_incomplete_row == Summary::kNoRow && has_gaps; ++i) {
     if (!block.is_empty(i) && !cells(i, [](double cell) { return !std::isnan(cell); }))
@@ -98,7 +102,7 @@ void Summary::merge(const Summary& later) {
   Counts other = later.counts;
   if (counts.first_infinite_row == kNoRow) counts.infinite_column = other.infinite_column;
   for (const auto first : {&Counts::first_infinite_row, &Counts::first_bad_weight, &Counts::first_zero_row,
-                           &Counts::first_incomplete_row}) {
+                           &Counts::first_non_binary_row, &Counts::first_incomplete_row}) {
     if (counts.*first == kNoRow && other.*first != kNoRow) counts.*first = counts.rows + other.*first;
   }
   counts.rows += other.rows;

@@ -23,6 +23,7 @@ struct Summary {
     size_t first_infinite_row = kNoRow;
     size_t infinite_column = 0;
     size_t first_bad_weight = kNoRow;
+    size_t first_non_binary_row = kNoRow;
     size_t first_zero_row = kNoRow;
     size_t first_incomplete_row = kNoRow;  // with some cells missing, but not all
     bool weighted = false;

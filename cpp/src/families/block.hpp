@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <span>
 
@@ -23,8 +24,10 @@ class Block {
   bool load(std::span<const size_t> columns, const double* scales, double* x, double idle_value = 1);
 
   // Whether nothing was observed in a row, of all the columns loaded so far.
-  bool is_empty(size_t row) const { return may_have_empty_rows_ && observed_[row] == 0; }
-  bool may_have_empty_rows() const { return may_have_empty_rows_; }
+  bool is_empty(size_t row) const { return (may_have_empty_rows_ && observed_[row] == 0) || meaningless_[row]; }
+  bool may_have_empty_rows() const { return may_have_empty_rows_ || meaningless_.any(); }
+  // Makes a row count as empty, whatever else it holds.
+  void discard(size_t row) { meaningless_[row] = true; }
 
  private:
   Cells cells_;
@@ -32,6 +35,7 @@ class Block {
   const double* weights_;
   bool may_have_empty_rows_ = true;
   std::array<std::uint8_t, kBlockRows> observed_{};
+  std::bitset<kBlockRows> meaningless_;
 };
 
 // One block column of zeros.

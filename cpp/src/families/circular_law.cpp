@@ -16,13 +16,12 @@ CircularLaw::CircularLaw(double origin, const Turn& turn)
     : Law({1, false, turn}), turn_(turn), origin_(wrapped(origin, turn)) {}
 
 const ArcTable& CircularLaw::table() const {
-  std::call_once(table_built_, [this] {
+  return table_.get([this] {
     const auto log_density = [this](const double* offsets, size_t n, double* out) {
       log_density_about_origin(offsets, n, out);
     };
-    table_ = std::make_unique<ArcTable>(log_density, origin_, turn_, landmarks());
+    return ArcTable(log_density, origin_, turn_, landmarks());
   });
-  return *table_;
 }
 
 Parameters CircularLaw::with_turn(Parameters parameters) const {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-#include <mutex>
 #include <vector>
 
 #include "families/arc_table.hpp"
@@ -38,8 +36,7 @@ class CircularLaw : public Law {
  private:
   Turn turn_;
   double origin_;
-  mutable std::once_flag table_built_;
-  mutable std::unique_ptr<const ArcTable> table_;
+  Lazy<ArcTable> table_;
 };
 
 // Wraps angles into the turn, but leaves its far end, where the cdf is 1.

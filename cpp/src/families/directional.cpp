@@ -20,9 +20,7 @@ namespace {
 class Directional final : public AngleFamily {
  public:
   Directional(const Group& group, size_t components)
-      : AngleFamily(group, components, std::max<size_t>(group.columns.size(), 2) + 1),
-        ones_(dim(), 1.0),
-        log_peaks_(components) {
+      : AngleFamily(group, components, std::max<size_t>(group.columns.size(), 2) + 1), log_peaks_(components) {
     largest_kappa_ = column().floor > 0 ? 1 / square(column().floor * radians()) : 1e300;
     for (size_t k = 0; k < components; ++k) {
       if (is_angle()) point_at(column().centre, at(k));
@@ -76,38 +74,30 @@ class Directional final : public AngleFamily {
 
   size_t free_parameters() const override { return count_free(kLoc) * (dim() - 1) + count_free(kWidth); }
 
-  size_t scratch_size() const override { return (dim() + 1) * kBlockRows; }
+  size_t own_columns() const override { return dim() + 1; }
   double cycles_per_row() const override { return 2 * real(dim()) + real(components() * dim()) / (dim() > 3 ? 8 : 3); }
 
-  void add_log_densities(Block& block, double* x, double* joint) const override {
-    block.load(group().columns, ones_.data(), x);
-    if (is_angle()) {
-      kernels().unit_circle(period(), block.padded(), x);
-    } else {
-      kernels().unit_rows(dim(), block.padded(), x);
-    }
+  void add_observed(size_t rows, double* x, double* joint) const override {
+    if (is_angle()) kernels().unit_circle(period(), rows, x);
     if (by_products_) {
-      return kernels().linear_scores(x, dim(), block.padded(), slopes_.data(), &slopes_[components() * dim()],
-                                     components(), joint);
+      return kernels().linear_scores(x, dim(), rows, slopes_.data(), &slopes_[components() * dim()], components(),
+                                     joint);
     }
     for (size_t k = 0; k < components(); ++k) {
       double* own = joint + k * kBlockRows;
-      kernels().diagonal_distances(x, dim(), block.padded(), at(k), ones_.data(),
-                                   {own, own, log_peaks_[k], -kappa(k) / 2});
+      kernels().diagonal_distances(x, dim(), rows, at(k), ones(), {own, own, log_peaks_[k], -kappa(k) / 2});
     }
   }
 
   size_t sums_size() const override { return 1 + 2 * dim(); }
 
-  void accumulate(const Block& block, double* x, const double* responsibilities, double* sums) const override {
+  void accumulate_observed(size_t rows, double* x, const double* responsibilities, double* sums) const override {
     if (by_products_) {
-      std::fill_n(x + dim() * kBlockRows, block.padded(), 1.0);
-      return kernels().cross_products(responsibilities, components(), x, dim() + 1, block.padded(), sums + 1,
-                                      sums_size());
+      std::fill_n(x + dim() * kBlockRows, rows, 1.0);
+      return kernels().cross_products(responsibilities, components(), x, dim() + 1, rows, sums + 1, sums_size());
     }
     for (size_t k = 0; k < components(); ++k) {
-      kernels().diagonal_moments(x, dim(), block.padded(), at(k), responsibilities + k * kBlockRows,
-                                 sums + k * sums_size());
+      kernels().diagonal_moments(x, dim(), rows, at(k), responsibilities + k * kBlockRows, sums + k * sums_size());
     }
   }
 
@@ -150,7 +140,6 @@ class Directional final : public AngleFamily {
   }
 
  private:
-  bool is_angle() const { return !group().multivariate; }
   size_t dim() const { return stride() - 1; }
   double kappa(size_t k) const { return at(k)[dim()]; }
   double variance(size_t k) const override { return 1 / kappa(k); }
@@ -185,7 +174,6 @@ class Directional final : public AngleFamily {
     return {std::min(length, 1.0), variance / (1 + length)};
   }
 
-  std::vector<double> ones_;
   double largest_kappa_ = kInf;
   std::vector<double> log_peaks_;
   bool by_products_ = false;

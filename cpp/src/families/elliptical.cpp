@@ -92,6 +92,7 @@ bool Elliptical::prepare_factor(size_t k) {
 }
 
 bool Elliptical::prepare() {
+  gap_data_.reset();
   std::atomic<bool> valid = true;
   parallel_for(tied_ ? 1 : components(), factorisation_cycles(), [&](size_t k) {
     if (!prepare_factor(k)) valid = false;

@@ -2,11 +2,13 @@
 
 #include "families/family.hpp"
 #include "special/gamma.hpp"
+#include "support/lazy.hpp"
+#include "support/parallel.hpp"
 
 namespace bellmix {
 
 // Gaussian and t components, in any dimension and covariance form. elliptical_pass.cpp has its work on blocks,
-// elliptical_step.cpp its M-step, and elliptical.cpp the rest.
+// elliptical_gaps.cpp that on missing cells, elliptical_step.cpp its M-step, and elliptical.cpp the rest.
 //
 // Coordinates: loc, then the Cholesky factor (packed, or its diagonal), then eta = 1 / df for t, all in column units.
 // Sums: those of Kernels::full_moments or diagonal_moments; for a tied matrix, room for first moments about the shared
@@ -38,6 +40,14 @@ class Elliptical final : public Family {
   void maximise(FamilySums statistics, Step step, double* next) const override;
   void gradient(FamilySums statistics, double* out) const override;
 
+  // For a family of one component: loads the block with its gaps filled by their conditional means.
+  struct Measured {
+    const double* x;
+    const double* distances;
+    const double* observed;  // the number of cells in each row
+  };
+  Measured measure(Block& block, double* scratch) const;
+
  private:
   enum ParameterIndex : std::uint8_t { kLoc, kScale, kDf };
   static constexpr double kLargestEta = 10;
@@ -46,7 +56,24 @@ class Elliptical final : public Family {
   // Below this share, that variance may be the floor, magnified by the regression.
   static constexpr double kSingularShare = 2.5e-11;
 
-  struct Workspace;
+  // The parts of the scratch memory.
+  struct Workspace {
+    Workspace(const Elliptical& family, double* scratch);
+
+    Gaps* gaps;
+    double* x;
+    double* staging;
+    double* whitened;    // if sharing
+    double* dimensions;  // observed in each row
+    double* distances;   // for t: one column for each component, as are the log terms
+    double* log_terms;
+    std::uint32_t* gap_lists;
+  };
+  // Derived from the coordinates when a block with gaps first needs it.
+  struct GapData {
+    std::vector<double> tables;                // GapTables, group after group
+    std::vector<TailConstant> tail_constants;  // for each component and number of observed cells
+  };
   struct EtaQuadratic;
 
   const double* loc(size_t k) const { return at(k); }
@@ -70,6 +97,15 @@ class Elliptical final : public Family {
 
   void distances(size_t k, const Workspace& work, size_t rows, DistanceSink sink) const;
   void add_student_densities(size_t k, const Block& block, const Workspace& work, double* joint) const;
+  void load(Block& block, const Workspace& work) const;
+  bool shares(const Workspace& work) const { return sharing_ && work.gaps->rows == 0; }
+  const GapData& gap_data() const;
+  GapData derive_gap_data() const;
+  // Calls visit(k) for each component, with the block's gaps filled by its conditional means. Before that, it adds to
+  // `joint` what the gaps change in the log-densities or, given responsibilities, to `sums` what they add to those.
+  void for_each_filled(const Workspace& work, double* joint, const double* responsibilities, double* sums,
+                       FunctionRef<void(size_t)> visit) const;
+  void condition_diagonal(const Gaps& gaps, size_t first, double* fills, double* by_row, double* covariances) const;
   double log_distance(size_t k, const double* row) const;
 
   const double* tail_sums(FamilySums statistics, size_t k) const;
@@ -92,6 +128,7 @@ class Elliptical final : public Family {
   std::vector<double> whiteners_;  // inverses of the factors
   std::vector<double> log_peaks_;  // of the Gaussian with each factor
   std::vector<TailConstant> tail_constants_;
+  Lazy<GapData> gap_data_;
   bool sharing_ = false;
   std::vector<double> shared_centre_;
   std::vector<double> whitened_locs_;  // about the shared centre

@@ -5,31 +5,34 @@
 #include <vector>
 
 #include "families/elliptical.hpp"
-#include "support/errors.hpp"
 #include "support/scratch.hpp"
 
 namespace bellmix {
 
-struct Elliptical::Workspace {
-  double* x;
-  double* staging;
-  double* whitened;    // if sharing
-  double* dimensions;  // observed in each row
-  double* distances;   // for t: one column for each component, as are the log terms
-  double* log_terms;
+namespace {
 
-  Workspace(const Elliptical& family, double* scratch)
-      : x(scratch),
-        staging(x + family.width() * kBlockRows),
-        whitened(staging + (family.diagonal_ ? 0 : family.width() + 1) * kBlockRows),
-        dimensions(whitened + (family.can_share() ? family.width() + 1 : 0) * kBlockRows),
-        distances(dimensions + kBlockRows),
-        log_terms(distances + (family.student_ ? family.components() : 0) * kBlockRows) {}
-};
+constexpr size_t kHeader = 8;  // doubles, for the Gaps
+static_assert(sizeof(Gaps) <= kHeader * sizeof(double));
+
+// The block columns that find_gaps needs for its lists of half-size entries.
+size_t list_columns(size_t width) { return width / 2 + 2; }
+
+}  // namespace
+
+Elliptical::Workspace::Workspace(const Elliptical& family, double* scratch)
+    : gaps(reinterpret_cast<Gaps*>(scratch)),
+      x(scratch + kHeader),
+      staging(x + family.width() * kBlockRows),
+      whitened(staging + (family.diagonal_ ? 0 : family.width() + 1) * kBlockRows),
+      dimensions(whitened + (family.can_share() ? family.width() + 1 : 0) * kBlockRows),
+      distances(dimensions + kBlockRows),
+      log_terms(distances + (family.student_ ? family.components() : 1) * kBlockRows),
+      gap_lists(
+          reinterpret_cast<std::uint32_t*>(log_terms + (family.student_ ? family.components() : 0) * kBlockRows)) {}
 
 size_t Elliptical::scratch_size() const {
   const size_t copies = (diagonal_ ? 1 : 2) + (can_share() ? 1 : 0);
-  return (copies * (width() + 1) + (student_ ? 2 * components() : 0)) * kBlockRows;
+  return kHeader + (copies * (width() + 1) + (student_ ? 2 * components() : 1) + list_columns(width())) * kBlockRows;
 }
 
 double Elliptical::cycles_per_row() const {
@@ -39,7 +42,7 @@ double Elliptical::cycles_per_row() const {
 
 void Elliptical::distances(size_t k, const Workspace& work, size_t rows, DistanceSink sink) const {
   const Kernels& kernel = kernels();
-  if (sharing_)
+  if (shares(work))
     return kernel.diagonal_distances(work.whitened, width(), rows, &whitened_locs_[k * width()], ones_.data(), sink);
   if (diagonal_) return kernel.diagonal_distances(work.x, width(), rows, loc(k), whitener(k), sink);
   kernel.full_distances(work.x, width(), rows, loc(k), whitener(k), sink, work.staging);
@@ -72,22 +75,41 @@ void Elliptical::add_student_densities(size_t k, const Block& block, const Works
   }
 }
 
+void Elliptical::load(Block& block, const Workspace& work) const {
+  const bool has_gaps = block.load(group().columns, inverse_units_.data(), work.x);
+  new (work.gaps)
+      Gaps(has_gaps ? kernels().find_gaps(work.x, width(), block.padded(), work.gap_lists, work.dimensions) : Gaps{});
+  if (student_ && !has_gaps) std::fill_n(work.dimensions, block.padded(), real(width()));
+}
+
 void Elliptical::add_log_densities(Block& block, double* scratch, double* joint) const {
   const Workspace work(*this, scratch);
-  if (block.load(group().columns, inverse_units_.data(), work.x) && width() > 1) fail("X has missing values");
-  if (sharing_) {
+  load(block, work);
+  if (shares(work)) {
     kernels().transform(work.x, width(), block.padded(), shared_centre_.data(), whitener(0), work.whitened,
                         work.staging);
   }
-  if (student_) std::fill_n(work.dimensions, block.padded(), real(width()));
-  for (size_t k = 0; k < components(); ++k) {
+  const auto add = [&](size_t k) {
     double* column = joint + k * kBlockRows;
-    if (student_) {
-      add_student_densities(k, block, work, column);
-    } else {
-      distances(k, work, block.padded(), {column, column, log_peaks_[k], -0.5});
-    }
+    if (student_) return add_student_densities(k, block, work, column);
+    distances(k, work, block.padded(), {column, column, log_peaks_[k], -0.5});
+  };
+  if (work.gaps->rows > 0) return for_each_filled(work, joint, nullptr, nullptr, add);
+  for (size_t k = 0; k < components(); ++k) add(k);
+}
+
+Elliptical::Measured Elliptical::measure(Block& block, double* scratch) const {
+  const Workspace work(*this, scratch);
+  std::fill_n(work.dimensions, block.padded(), real(width()));
+  std::fill_n(work.distances, block.padded(), 0.0);
+  load(block, work);
+  const auto measure = [&](size_t k) { distances(k, work, block.padded(), {zero_column(), work.distances, 0, 1}); };
+  if (work.gaps->rows > 0) {
+    for_each_filled(work, work.distances, nullptr, nullptr, measure);
+  } else {
+    measure(0);
   }
+  return {work.x, work.distances, work.dimensions};
 }
 
 void Elliptical::accumulate_shared(const Workspace& work, size_t rows, const double* weights, double* sums) const {
@@ -135,7 +157,7 @@ void Elliptical::accumulate(const Block& block, double* scratch, const double* r
   const size_t rows = block.padded();
   // The weights of t replace its distances.
   const double* weights = student_ ? work.distances : responsibilities;
-  for (size_t k = 0; k < components(); ++k) {
+  const auto add = [&](size_t k) {
     double* own = sums + k * sums_size();
     const size_t column = k * kBlockRows;
     if (student_) {
@@ -145,10 +167,12 @@ void Elliptical::accumulate(const Block& block, double* scratch, const double* r
     }
     if (diagonal_) {
       kernel.diagonal_moments(work.x, width(), rows, loc(k), weights + column, own);
-    } else if (!sharing_) {
+    } else if (!shares(work)) {
       kernel.full_moments(work.x, width(), rows, loc(k), weights + column, own, work.staging);
     }
-  }
+  };
+  if (work.gaps->rows > 0) return for_each_filled(work, nullptr, responsibilities, sums, add);
+  for (size_t k = 0; k < components(); ++k) add(k);
   if (sharing_) accumulate_shared(work, rows, weights, sums);
 }
 

@@ -25,6 +25,7 @@ struct ColumnProfile {
   double step = 0;          // of rounded data, or 0
   bool constant = false;
   bool collinear = false;
+  bool is_angle = false;
   Turn turn = {};  // for angles
 };
 
@@ -95,7 +96,6 @@ class Family : public Densities {
   void hold(size_t k, size_t parameter) { held_[k] |= 1U << parameter; }
   void hold_all() { held_.assign(components(), ~0U); }
   bool is_held(size_t k, size_t parameter) const { return (held_[k] >> parameter & 1U) != 0; }
-  bool holds_any(size_t k) const { return held_[k] != 0; }
   virtual size_t free_parameters() const = 0;
 
   virtual size_t sums_size() const = 0;
@@ -108,16 +108,16 @@ class Family : public Densities {
   // The gradient of the log-likelihood in the coordinates.
   virtual void gradient(FamilySums statistics, double* out) const = 0;
   // Thinness costs a factorisation, so it is tested only if `weights`, the mixing weights, are given.
-  virtual Symptoms symptoms(size_t k, const double* weights) const = 0;
+  virtual Symptoms symptoms(size_t /*k*/, const double* /*weights*/) const { return {}; }
   // Appends the columns whose variance rests on a floor in every component.
-  virtual void add_redundant_columns(std::vector<size_t>& columns) const = 0;
+  virtual void add_redundant_columns(std::vector<size_t>& /*columns*/) const {}
 
  protected:
   Family(Group group, size_t components, size_t stride)
       : group_(std::move(group)), stride_(stride), coordinates_(components * stride), held_(components) {}
 
-  double* at(size_t k) { return &coordinates_[k * stride_]; }
-  const double* at(size_t k) const { return &coordinates_[k * stride_]; }
+  double* at(size_t k) { return coordinates_.data() + k * stride_; }
+  const double* at(size_t k) const { return coordinates_.data() + k * stride_; }
   size_t width() const { return group_.columns.size(); }
   size_t count_free(size_t parameter) const {
     size_t count = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "families/registry.hpp"
 #include "support/errors.hpp"
 #include "support/scratch.hpp"
 
@@ -62,6 +63,18 @@ std::vector<double> Law::deviations() const {
   return roots;
 }
 
+Distribution Law::conditional(const Columns& /*given*/, const std::vector<double>& /*values*/,
+                              const Columns& rest) const {
+  return marginal(rest);
+}
+
+Distribution Law::on_turns(const Turns& turns) const {
+  Parameters moved = parameters();
+  *std::ranges::find(moved, "low", &Parameter::name) = {"low", turns[0].value().low};
+  return Distribution(kind_named(kind()).make(moved));
+}
+
+Distribution Law::marginal(const Columns& /*columns*/) const { lacks("marginal or conditional law"); }
 void Law::tail(Side /*side*/, const double* /*x*/, size_t /*n*/, double* /*out*/) const { lacks("cdf"); }
 void Law::quantile(Side /*side*/, const double* /*p*/, size_t /*n*/, double* /*out*/) const { lacks("quantiles"); }
 void Law::shortfall(Side /*side*/, const double* /*x*/, size_t /*n*/, double* /*out*/) const { lacks("tail_mean"); }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -9,16 +8,27 @@
 #include "bellmix/circular.hpp"
 #include "bellmix/distribution.hpp"
 #include "families/family.hpp"
+#include "support/lazy.hpp"
 #include "support/random.hpp"
 
 namespace bellmix {
 
 class Scorer;
 
+using Turns = std::vector<std::optional<Turn>>;
+using Columns = std::vector<size_t>;
+
 struct Space {
   size_t dimension = 1;
   bool multivariate = false;
-  std::optional<Turn> turn = std::nullopt;
+  std::optional<Turn> turn = std::nullopt;  // of a univariate law
+  Turns turns = {};                         // of a multivariate one; empty if no column is an angle
+  size_t depth = 0;                         // of mixtures and products within each other
+
+  std::optional<Turn> turn_of(size_t column) const {
+    return multivariate ? (turns.empty() ? std::nullopt : turns[column]) : turn;
+  }
+  bool has_angles() const { return turn || !turns.empty(); }
 };
 
 enum class Side : std::uint8_t { lower, upper };
@@ -60,17 +70,20 @@ class Law {
   virtual std::vector<double> mode() const;
   virtual double entropy() const;
 
+  // The law of some distinct columns, in their order. One column gives a univariate law.
+  virtual Distribution marginal(const Columns& columns) const;
+  // The law of the `rest`, given values of the other columns. The default suits independent columns.
+  virtual Distribution conditional(const Columns& given, const std::vector<double>& values, const Columns& rest) const;
+  // The same law with its angles on turns that start elsewhere. Only a uniform law gains turns that it lacked.
+  virtual Distribution on_turns(const Turns& turns) const;
+
   // The name of the family that scores many such laws at once, or nothing.
   virtual std::string_view family() const { return {}; }
   // Whether the columns are independent given the law, so that the family can skip its matrices.
   virtual bool is_diagonal() const { return true; }
 
   // Built on first use, by scorer_of.
-  struct ScorerCache {
-    std::mutex mutex;
-    std::shared_ptr<const Scorer> scorer;
-  };
-  ScorerCache& scorer_cache() const { return scorer_cache_; }
+  const Lazy<Scorer>& scorer() const { return scorer_; }
 
  protected:
   [[noreturn]] void lacks(std::string_view what) const;
@@ -79,8 +92,16 @@ class Law {
 
  private:
   Space space_;
-  mutable ScorerCache scorer_cache_;
+  Lazy<Scorer> scorer_;
 };
+
+template <class T>
+std::vector<T> picked(const std::vector<T>& values, const Columns& columns) {
+  std::vector<T> chosen;
+  chosen.reserve(columns.size());
+  for (const size_t column : columns) chosen.push_back(values[column]);
+  return chosen;
+}
 
 using LawPointer = std::shared_ptr<const Law>;
 

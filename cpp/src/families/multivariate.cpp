@@ -8,6 +8,7 @@
 #include "families/registry.hpp"
 #include "families/scale_matrix.hpp"
 #include "special/gamma.hpp"
+#include "support/matrix.hpp"
 #include "support/scratch.hpp"
 
 namespace bellmix {
@@ -79,7 +80,41 @@ class MultivariateLaw final : public Law {
     return mean_log_kernel_drop(1 / df_, d) - log_peak;
   }
 
+  Distribution marginal(const Columns& columns) const override {
+    if (shape_.is_diagonal()) return sibling(picked(loc_, columns), picked(shape_.cells(), columns), df_);
+    return sibling(picked(loc_, columns), values_of(Matrix(shape()(columns, columns))), df_);
+  }
+
+  // The Schur complement. t gains a degree of freedom for each given column, and widens with their distance.
+  Distribution conditional(const Columns& given, const std::vector<double>& values,
+                           const Columns& rest) const override {
+    Vector offset = as_vector(values.data(), values.size()) - as_vector(loc_.data(), loc_.size())(given);
+    Vector loc = as_vector(loc_.data(), loc_.size())(rest);
+    Matrix left;
+    if (shape_.is_diagonal()) {
+      offset = offset.cwiseQuotient(as_vector(shape_.factor().data(), loc_.size())(given));
+      left = as_vector(shape_.cells().data(), loc_.size())(rest);
+    } else {
+      const Eigen::LLT<Matrix> known(shape()(given, given));
+      const Matrix slopes = known.matrixL().solve(Matrix(shape()(given, rest)));
+      known.matrixL().solveInPlace(offset);
+      loc += slopes.transpose() * offset;
+      left = Matrix(shape()(rest, rest) - slopes.transpose() * slopes).selfadjointView<Eigen::Lower>();
+    }
+    if (df_ < kInf) left *= (df_ + offset.squaredNorm()) / (df_ + real(given.size()));
+    return sibling(values_of(loc), values_of(left), df_ + real(given.size()));
+  }
+
  private:
+  Eigen::Map<const Matrix> shape() const { return as_matrix(shape_.cells().data(), loc_.size(), loc_.size()); }
+
+  Distribution sibling(const std::vector<double>& loc, std::vector<double> shape, double df) const {
+    if (loc.size() == 1 && has_df_) return StudentT(df, loc[0], std::sqrt(shape[0]));
+    if (loc.size() == 1) return Normal(loc[0], std::sqrt(shape[0]));
+    if (has_df_) return MultivariateT(loc, std::move(shape), df);
+    return MultivariateNormal(loc, std::move(shape));
+  }
+
   void draw_stretches(std::uint64_t key, size_t n, double* out) const {
     std::fill_n(out, n, 1.0);
     if (df_ > 1e40) return;
@@ -107,8 +142,8 @@ LawPointer make_student(const Parameters& parameters) {
 
 }  // namespace
 
-extern constexpr KindEntry kMultivariateNormal{"MultivariateNormal", "gaussian", true, make_normal};
-extern constexpr KindEntry kMultivariateT{"MultivariateT", "t", true, make_student};
+extern constexpr KindEntry kMultivariateNormal{"MultivariateNormal", "gaussian", Shape::table, make_normal};
+extern constexpr KindEntry kMultivariateT{"MultivariateT", "t", Shape::table, make_student};
 
 MultivariateNormal::MultivariateNormal(const std::vector<double>& loc, std::vector<double> cov)
     : Distribution(make_normal({{"loc", loc}, square_or_diagonal("cov", std::move(cov), loc.size())})) {}

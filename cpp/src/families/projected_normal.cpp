@@ -160,38 +160,37 @@ class ProjectedNormals final : public AngleFamily {
     at(k)[4] = factor[0] * factor[2] / at(k)[2];
   }
 
-  size_t scratch_size() const override { return (5 + 2 * components()) * kBlockRows; }
+  size_t own_columns() const override { return 5 + 2 * components(); }
   double cycles_per_row() const override { return 20 * real(components()); }
 
-  void add_log_densities(Block& block, double* x, double* joint) const override {
-    load_angles(block, x);
-    kernels().unit_circle(period(), block.padded(), x);
-    std::swap_ranges(x, x + block.padded(), x + kBlockRows);
+  void add_observed(size_t rows, double* x, double* joint) const override {
+    kernels().unit_circle(period(), rows, x);
+    std::swap_ranges(x, x + rows, x + kBlockRows);
     double* own = x + 2 * kBlockRows;
     const double log_radians = std::log(radians());
     for (size_t k = 0; k < components(); ++k) {
       double* radius = x + (5 + 2 * k) * kBlockRows;
-      kernels().projected_normal(plane(k), x, x + kBlockRows, block.padded(), own, radius, radius + kBlockRows);
-      for (size_t i = 0; i < block.padded(); ++i) joint[k * kBlockRows + i] += own[i] + log_radians;
+      kernels().projected_normal(plane(k), x, x + kBlockRows, rows, own, radius, radius + kBlockRows);
+      for (size_t i = 0; i < rows; ++i) joint[k * kBlockRows + i] += own[i] + log_radians;
     }
   }
 
   size_t sums_size() const override { return 6; }
 
-  void accumulate(const Block& block, double* x, const double* responsibilities, double* sums) const override {
+  void accumulate_observed(size_t rows, double* x, const double* responsibilities, double* sums) const override {
     double* point = x + 2 * kBlockRows;
     double* uncertain = x + 4 * kBlockRows;
     for (size_t k = 0; k < components(); ++k, sums += sums_size()) {
       const double* weights = responsibilities + k * kBlockRows;
       const double* radius = x + (5 + 2 * k) * kBlockRows;
-      for (size_t i = 0; i < block.padded(); ++i) {
+      for (size_t i = 0; i < rows; ++i) {
         point[i] = radius[i] * x[i];
         point[kBlockRows + i] = radius[i] * x[kBlockRows + i];
         uncertain[i] = weights[i] * radius[kBlockRows + i];
       }
-      kernels().full_moments(point, 2, block.padded(), at(k), weights, sums, nullptr);
+      kernels().full_moments(point, 2, rows, at(k), weights, sums, nullptr);
       std::array<double, 6> along_rays{};
-      kernels().full_moments(x, 2, block.padded(), zero_column(), uncertain, along_rays.data(), nullptr);
+      kernels().full_moments(x, 2, rows, zero_column(), uncertain, along_rays.data(), nullptr);
       for (size_t i = 3; i < 6; ++i) sums[i] += along_rays[i];
     }
   }
@@ -253,7 +252,7 @@ LawPointer make_law(const Parameters& parameters) {
 
 }  // namespace
 
-extern constexpr KindEntry kProjectedNormal{"ProjectedNormal", "projected_normal", false, make_law};
+extern constexpr KindEntry kProjectedNormal{"ProjectedNormal", "projected_normal", Shape::sequence, make_law};
 extern constexpr FamilyEntry kProjectedNormalFamily{"projected_normal", Support::circle, make_family<ProjectedNormals>};
 
 ProjectedNormal::ProjectedNormal(const std::vector<double>& loc, std::vector<double> cov, const Circle& circle)

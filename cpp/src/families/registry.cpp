@@ -8,16 +8,17 @@
 namespace bellmix {
 
 extern const FamilyEntry kGaussianFamily, kStudentFamily, kVonMisesFamily, kWrappedNormalFamily, kProjectedNormalFamily,
-    kVonMisesFisherFamily;
+    kVonMisesFisherFamily, kUniformFamily;
 extern const KindEntry kNormal, kStudentT, kMultivariateNormal, kMultivariateT, kVonMises, kWrappedNormal,
-    kProjectedNormal, kVonMisesFisher;
+    kProjectedNormal, kVonMisesFisher, kUniform;
 
 namespace {
 
 constexpr std::array kFamilies = {&kGaussianFamily,      &kStudentFamily,         &kVonMisesFamily,
-                                  &kWrappedNormalFamily, &kProjectedNormalFamily, &kVonMisesFisherFamily};
-constexpr std::array kKinds = {&kNormal,   &kStudentT,      &kMultivariateNormal, &kMultivariateT,
-                               &kVonMises, &kWrappedNormal, &kProjectedNormal,    &kVonMisesFisher};
+                                  &kWrappedNormalFamily, &kProjectedNormalFamily, &kVonMisesFisherFamily,
+                                  &kUniformFamily};
+constexpr std::array kKinds = {&kNormal,        &kStudentT,        &kMultivariateNormal, &kMultivariateT, &kVonMises,
+                               &kWrappedNormal, &kProjectedNormal, &kVonMisesFisher,     &kUniform};
 
 template <class Entries>
 const auto& look_up(const Entries& entries, std::string_view name, std::string_view what) {

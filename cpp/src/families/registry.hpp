@@ -11,7 +11,9 @@
 namespace bellmix {
 
 // What a family's columns hold.
-enum class Support : std::uint8_t { line, circle, sphere };
+enum class Support : std::uint8_t { line, circle, sphere, box, binary };
+// Of the data that a class is fitted to.
+enum class Shape : std::uint8_t { sequence, table, either };
 
 struct FamilyEntry {
   std::string_view name;
@@ -22,7 +24,7 @@ struct FamilyEntry {
 struct KindEntry {
   std::string_view name;
   std::string_view family;  // that fits it
-  bool multivariate;
+  Shape shape;
   LawPointer (*make)(const Parameters& parameters);
 };
 

@@ -64,6 +64,15 @@ double ScaleMatrix::log_determinant() const {
   return sum;
 }
 
+double ScaleMatrix::deviation_along(const std::vector<double>& a) const {
+  Vector image = Vector::Zero(index_of(width_));
+  for (size_t i = 0; i < width_; ++i) {
+    if (diagonal_) image[index_of(i)] = a[i] * factor_[i];
+    if (!diagonal_) image.head(index_of(i + 1)) += a[i] * as_vector(&factor_[triangle(i)], i + 1);
+  }
+  return image.stableNorm();
+}
+
 std::vector<double> ScaleMatrix::inverse() const {
   if (diagonal_) return values_of(Matrix(as_vector(cells_.data(), width_).cwiseInverse().asDiagonal()));
   const Matrix solved =

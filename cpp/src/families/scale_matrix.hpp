@@ -18,9 +18,13 @@ class ScaleMatrix {
     if (diagonal_) return i == j ? cells_[i] : 0;
     return cells_[i * width_ + j];
   }
+  // In full, or the diagonal alone.
+  const std::vector<double>& cells() const { return cells_; }
   // The packed lower triangle, or the standard deviations of a diagonal matrix.
   const std::vector<double>& factor() const { return factor_; }
   double log_determinant() const;
+  // sqrt(a' M a), through the factor, where nothing can cancel to below zero.
+  double deviation_along(const std::vector<double>& a) const;
   // In full.
   std::vector<double> inverse() const;
   Parameter as_parameter(std::string name) const;

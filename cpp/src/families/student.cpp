@@ -105,8 +105,8 @@ LawPointer make_student(const Parameters& parameters) {
 
 }  // namespace
 
-extern constexpr KindEntry kNormal{"Normal", "gaussian", false, make_normal};
-extern constexpr KindEntry kStudentT{"StudentT", "t", false, make_student};
+extern constexpr KindEntry kNormal{"Normal", "gaussian", Shape::sequence, make_normal};
+extern constexpr KindEntry kStudentT{"StudentT", "t", Shape::sequence, make_student};
 
 StudentT StudentT::from_gamma(double loc, double a, double b) {
   return StudentT(2 * finite_positive_number({"a", a}), loc,

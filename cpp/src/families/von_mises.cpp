@@ -93,7 +93,7 @@ LawPointer make_von_mises(const Parameters& parameters) {
 
 }  // namespace
 
-extern constexpr KindEntry kVonMises{"VonMises", "von_mises", false, make_von_mises};
+extern constexpr KindEntry kVonMises{"VonMises", "von_mises", Shape::sequence, make_von_mises};
 
 VonMises::VonMises(double kappa, double loc, const Circle& circle)
     : Distribution(make_von_mises(with_circle({{"kappa", kappa}, {"loc", loc}}, circle))) {}

@@ -113,7 +113,7 @@ LawPointer make_law(const Parameters& parameters) {
 
 }  // namespace
 
-extern constexpr KindEntry kVonMisesFisher{"VonMisesFisher", "von_mises_fisher", true, make_law};
+extern constexpr KindEntry kVonMisesFisher{"VonMisesFisher", "von_mises_fisher", Shape::table, make_law};
 
 VonMisesFisher::VonMisesFisher(const std::vector<double>& loc, double kappa)
     : Distribution(make_law({{"loc", loc}, {"kappa", kappa}})) {}

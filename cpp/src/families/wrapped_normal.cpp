@@ -79,29 +79,28 @@ class WrappedNormals final : public AngleFamily {
     if (parameter.name == "scale") at(k)[1] = std::min(finite_positive_number(parameter) * radians(), 1e4);
   }
 
-  size_t scratch_size() const override { return (2 + 2 * components()) * kBlockRows; }
+  size_t own_columns() const override { return 2 + 2 * components(); }
   double cycles_per_row() const override { return 8 * real(components()); }
 
-  void add_log_densities(Block& block, double* x, double* joint) const override {
-    load_angles(block, x);
+  void add_observed(size_t rows, double* x, double* joint) const override {
     double* own = x + kBlockRows;
     const double log_radians = std::log(radians());
     for (size_t k = 0; k < components(); ++k) {
       double* shift = x + (2 + 2 * k) * kBlockRows;
-      kernels().turn_offsets(x, block.padded(), at(k)[0], period(), radians(), own);
-      kernels().wrapped_normal(own, block.padded(), sigma(k), own, shift, shift + kBlockRows);
-      for (size_t i = 0; i < block.padded(); ++i) joint[k * kBlockRows + i] += own[i] + log_radians;
+      kernels().turn_offsets(x, rows, at(k)[0], period(), radians(), own);
+      kernels().wrapped_normal(own, rows, sigma(k), own, shift, shift + kBlockRows);
+      for (size_t i = 0; i < rows; ++i) joint[k * kBlockRows + i] += own[i] + log_radians;
     }
   }
 
   size_t sums_size() const override { return 3; }
 
-  void accumulate(const Block& block, double* x, const double* responsibilities, double* sums) const override {
-    std::fill_n(x + kBlockRows, block.padded(), 1.0);
+  void accumulate_observed(size_t rows, double* x, const double* responsibilities, double* sums) const override {
+    std::fill_n(x + kBlockRows, rows, 1.0);
     for (size_t k = 0; k < components(); ++k, sums += sums_size()) {
       const double* weights = responsibilities + k * kBlockRows;
-      sums[0] += kernels().dot(weights, x + kBlockRows, block.padded());
-      kernels().cross_products(weights, 1, x + (2 + 2 * k) * kBlockRows, 2, block.padded(), sums + 1, 0);
+      sums[0] += kernels().dot(weights, x + kBlockRows, rows);
+      kernels().cross_products(weights, 1, x + (2 + 2 * k) * kBlockRows, 2, rows, sums + 1, 0);
     }
   }
 
@@ -152,7 +151,7 @@ LawPointer make_law(const Parameters& parameters) {
 
 }  // namespace
 
-extern constexpr KindEntry kWrappedNormal{"WrappedNormal", "wrapped_normal", false, make_law};
+extern constexpr KindEntry kWrappedNormal{"WrappedNormal", "wrapped_normal", Shape::sequence, make_law};
 extern constexpr FamilyEntry kWrappedNormalFamily{"wrapped_normal", Support::circle, make_family<WrappedNormals>};
 
 WrappedNormal::WrappedNormal(double loc, double scale, const Circle& circle)

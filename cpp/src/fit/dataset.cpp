@@ -33,7 +33,6 @@ Sample Dataset::check_and_glance(Source& source) {
   for (size_t j = 0; j < width(); ++j) {
     if (range(j).count == 0) fail(describe(j), " of X has only missing values");
   }
-  if (has_gaps() || counts.usable_rows < counts.rows) fail("X has missing values");
   n_samples_ = real(counts.usable_rows);
   if (counts.weighted) {
     n_samples_ = counts.whole_weights ? std::round(counts.weight_sum * counts.largest_weight)
@@ -43,11 +42,6 @@ Sample Dataset::check_and_glance(Source& source) {
     source.scale_weights(counts.whole_weights ? 1 : scale);
   }
   return sample(std::max<size_t>(1024, 2 * width() + 64), 0);
-}
-
-bool Dataset::has_gaps() const {
-  return std::ranges::any_of(summary_.columns,
-                             [&](const ColumnRange& column) { return column.count < real(usable_rows()); });
 }
 
 void Dataset::check_count(size_t components) const {

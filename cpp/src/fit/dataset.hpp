@@ -21,7 +21,6 @@ class Dataset {
   const Summary::Counts& counts() const { return summary_.counts; }
   double n_samples() const { return n_samples_; }
   const ColumnRange& range(size_t column) const { return summary_.columns[column]; }
-  bool has_gaps() const;
   void check_count(size_t components) const;
   const std::vector<std::string>& names() const { return names_; }
   // "column 2", or "column 2 ('speed')".

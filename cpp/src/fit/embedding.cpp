@@ -12,6 +12,7 @@ namespace {
 
 // Beyond this many spreads, distance grows with its logarithm, so that no outlier outweighs a cluster.
 constexpr double kNear = 3;
+constexpr size_t kMostWhitened = 100;
 
 double drawn_in(double z) {
   if (std::isnan(z)) return 0;
@@ -43,6 +44,10 @@ Embedding::Embedding(const Sample& sample, const Model& model, Metric metric) : 
   allocate(width);
   size_t at = 0;
   for (const Group* group : groups) {
+    if (support_of(*group) == Support::sphere) {
+      place_on_sphere(sample);
+      continue;
+    }
     const double widest = std::ranges::max(group->profiles, {}, &ColumnProfile::spread).spread;
     for (size_t j = 0; j < group->columns.size(); ++j, ++at) {
       const ColumnProfile& column = group->profiles[j];
@@ -74,7 +79,18 @@ Embedding::Embedding(const Embedding& all, std::span<const size_t> rows, std::ve
   if (whiten) this->whiten();
 }
 
+void Embedding::place_on_sphere(const Sample& sample) {
+  Columns all(width_);
+  std::iota(all.begin(), all.end(), 0);
+  for (size_t first = 0; first < size(); first += kBlockRows) {
+    Block(sample.values(), first, std::min(kBlockRows, size() - first)).load(all, ones_.data(), &cell(first, 0));
+    kernels().unit_rows(width_, padded_rows(first), &cell(first, 0));
+  }
+}
+
 void Embedding::whiten() {
+  // With many columns, whitening costs more than the fit, and mostly magnifies noise.
+  if (width_ > kMostWhitened) return;
   const size_t d = width_;
   const Kernels& kernel = kernels();
   const std::vector<double> mean = this->mean();

@@ -41,6 +41,7 @@ class Embedding {
   double& cell(size_t row, size_t j) { return cells_[offset(row) + j * kBlockRows]; }
   size_t offset(size_t row) const { return row / kBlockRows * kBlockRows * width_ + row % kBlockRows; }
   size_t padded_rows(size_t first) const { return round_up(std::min(kBlockRows, size() - first), kRowMultiple); }
+  void place_on_sphere(const Sample& sample);
   void whiten();
 
   size_t width_ = 0;

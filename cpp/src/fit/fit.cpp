@@ -13,27 +13,33 @@ namespace bellmix {
 
 MixtureFit fit_mixture(const DataView& x, size_t n_components, const FitOptions& options) {
   check_request(options, x.columns(), n_components);
-  MemorySource source({x});
+  MemorySource source({x, options.sample_weight});
   const Dataset data(source, x.is_table(), options.columns);
   const Problem problem(data, n_components, options);
   return report(problem, solve(problem));
 }
 
 DistributionFit fit_distribution(std::string_view kind, const DataView& x, const Parameters& given,
-                                 std::vector<std::string> columns) {
+                                 const std::optional<DataView>& sample_weight, std::vector<std::string> columns) {
   const KindEntry& entry = kind_named(kind);
-  if (entry.multivariate ? !x.is_table() : x.columns() != 1) {
-    fail(kind, " is fitted to X of shape ", entry.multivariate ? "(n, d)" : "(n,)", ", but X has ",
+  const bool is_table = entry.shape == Shape::table || (entry.shape == Shape::either && x.is_table());
+  if (is_table ? !x.is_table() : x.columns() != 1) {
+    fail(kind, " is fitted to X of shape ", is_table ? "(n, d)" : "(n,)", ", but X has ",
          x.is_table() ? std::to_string(x.columns()) + " columns" : "one axis");
   }
-  const FitOptions options{.family = std::string(entry.family), .circle = circle_in(given), .tol = 1e-13};
-  check_request(options, x.columns(), 1);
-  MemorySource source({x});
-  const Dataset data(source, entry.multivariate, std::move(columns));
-  Problem problem(data, 1, options);
+  const bool circular = family_named(entry.family).support == Support::circle;
+  FitOptions options{
+      .family = std::string(entry.family), .circle = circular ? circle_in(given) : Circle{}, .tol = 1e-13};
   for (const Parameter& held : given) {
-    if (held.name != "period" && held.name != "low") problem.hold(0, held);
+    if (held.values.empty()) fail(held.name, " must not be empty");
+    if (held.name == "weight") fail("a ", kind, " has no parameter 'weight' to hold");
+    if (!circular || (held.name != "period" && held.name != "low"))
+      options.fixed.push_back({0, held.name, held.values});
   }
+  check_request(options, x.columns(), 1);
+  MemorySource source({x, sample_weight});
+  const Dataset data(source, is_table, std::move(columns));
+  const Problem problem(data, 1, options);
   const Solution solution = solve(problem);
   DistributionFit fit{problem.components_of(solution.model)[0], solution.converged,
                       has_degenerated(solution.model, solution.statistics), problem.redundant_columns(solution.model)};

@@ -33,13 +33,21 @@ void check_options(const FitOptions& options) {
   if (options.df && options.tied_df) fail("df cannot be both held and tied");
   if (options.family != "t" && (options.df || options.tied_df))
     fail("df is for family 't', not '", options.family, "'");
-  if (family_named(options.family).support == Support::line) {
-    if (options.circle.period || options.circle.low) {
-      fail("period and low are for circular families, not '", options.family, "'");
-    }
-  } else if (options.covariance_type != CovarianceType::full || options.reg_covar) {
+  const Support support = family_named(options.family).support;
+  if (support != Support::circle && (options.circle.period || (options.circle.low && options.angles.empty()))) {
+    fail(support == Support::line
+             ? "period and low must name the columns that are angles, as in period={1: 360}, with family '"
+             : "period and low do not apply to family '",
+         options.family, "'");
+  }
+  if (support > Support::circle && !options.angles.empty())
+    fail("period does not apply to family '", options.family, "'");
+  if (support != Support::line && (options.covariance_type != CovarianceType::full || options.reg_covar)) {
     fail("covariance_type and reg_covar are for families 'gaussian' and 't', not '", options.family, "'");
   }
+  if (options.background && support > Support::circle)
+    fail("background does not apply to family '", options.family, "'");
+  if (options.fixed_components && !options.init) fail("fixed='components' needs init");
 }
 
 }  // namespace
@@ -61,6 +69,11 @@ void check_request(const FitOptions& options, size_t width, size_t components) {
   if (components > kMaxFittedComponents)
     fail("n_components is ", components, ", and the limit is ", kMaxFittedComponents);
   check_options(options);
+  if (!options.angles.empty() && options.angles.rbegin()->first >= width) {
+    fail("period names column ", options.angles.rbegin()->first, ", but X has ", width, " columns");
+  }
+  if (family_named(options.family).support == Support::box && components > 1)
+    fail("family 'uniform' has no mixtures: use background");
   check_size(options, width, components);
 }
 

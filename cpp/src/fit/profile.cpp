@@ -32,9 +32,9 @@ double quantile(const std::vector<double>& sorted, double p) {
 }
 
 // Sets the floor and the step from the gaps between sorted values. Gaps at the level of rounding count as ties.
-void measure_gaps(const std::vector<double>& sorted, double magnitude, ColumnProfile& profile) {
+void measure_gaps(const Dataset& data, const std::vector<double>& sorted, double magnitude, ColumnProfile& profile) {
   double least = kInf;
-  bool tied = false;
+  bool tied = data.glance().total_copies() > real(data.glance().size());
   for (size_t i = 1; i < sorted.size(); ++i) {
     const double gap = sorted[i] - sorted[i - 1];
     if (gap > 8 * kEpsilon * std::max(std::abs(sorted[i]), magnitude)) {
@@ -106,7 +106,7 @@ ColumnProfile profile_line(const Dataset& data, size_t column) {
     }
     if (profile.spread == 0) profile.spread = (range.high - range.low) / real(sorted.size());
     profile.local_spread = local_spread(sorted, profile.spread);
-    measure_gaps(sorted, std::abs(profile.centre) + profile.local_spread, profile);
+    measure_gaps(data, sorted, std::abs(profile.centre) + profile.local_spread, profile);
   }
   if (profile.spread < 1e-300) fail(data.describe(column), " of X varies by less than 1e-300: rescale it");
   if (range.high - range.low > 1e100 * profile.local_spread) {
@@ -117,13 +117,25 @@ ColumnProfile profile_line(const Dataset& data, size_t column) {
   return profile;
 }
 
+ColumnProfile profile_binary(const Dataset& data, size_t column) {
+  if (const size_t row = data.counts().first_non_binary_row; row != Summary::kNoRow) {
+    fail("X must hold only 0, 1 and missing values, but row ", row, " has another");
+  }
+  const std::vector<double> values = observed_values(data.glance(), column);
+  const double share = (std::reduce(values.begin(), values.end()) + 1) / (real(values.size()) + 2);
+  return {.low = 0, .high = 1, .centre = share, .spread = 0.5, .local_spread = 0.5};
+}
+
 ColumnProfile profile_angle(const Dataset& data, size_t column, const Circle& circle) {
   const ColumnRange& range = data.range(column);
   const double largest = std::max(-range.low, range.high);
   const Turn turn =
       resolve_turn(circle, largest, range.low < 0, data.is_table() ? data.describe(column) + " of X" : "X");
-  ColumnProfile profile{
-      .low = turn.low, .high = turn.low + turn.period, .constant = range.low == range.high, .turn = turn};
+  ColumnProfile profile{.low = turn.low,
+                        .high = turn.low + turn.period,
+                        .constant = range.low == range.high,
+                        .is_angle = true,
+                        .turn = turn};
   std::vector<double> offsets = observed_values(data.glance(), column);
   if (offsets.empty()) offsets = {range.low, range.high};
   // Offsets from one of the angles do not depend on where the turn starts.
@@ -135,7 +147,7 @@ ColumnProfile profile_angle(const Dataset& data, size_t column, const Circle& ci
   profile.spread = (quantile(offsets, 0.75) - quantile(offsets, 0.25)) / 1.349;
   if (profile.spread <= 8 * kEpsilon * (largest + turn.period)) profile.spread = turn.period / 100;
   profile.local_spread = profile.spread;
-  measure_gaps(offsets, largest + turn.period, profile);
+  measure_gaps(data, offsets, largest + turn.period, profile);
   return profile;
 }
 

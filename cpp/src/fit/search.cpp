@@ -107,15 +107,21 @@ class Search {
         [&](size_t i) {
           Stream stream = stream_.branch(first + i);
           const size_t components = problem_.components();
-          return impose_partition(problem_.start(), arena_,
-                                  partition(points(style(i).metric), components, style(i).seeding, stream), components);
+          // With a background, every other start leaves it a cell of its own.
+          const size_t cells = (first + i) % 2 == 1 ? problem_.start().components() : components;
+          std::vector<int> labels = partition(points(style(i).metric), cells, style(i).seeding, stream);
+          const size_t turn = cells > components ? stream.below(cells) : 0;
+          for (size_t row = 0; turn > 0 && row < labels.size(); ++row)
+            labels[row] = static_cast<int>((static_cast<size_t>(labels[row]) + turn) % cells);
+          return impose_partition(problem_.start(), arena_, labels, cells);
         },
         true);
   }
 
   // A run that max_iter cut short is no optimum to repair.
   bool can_repair() const {
-    return !finalists_.empty() && (finalists_[0].finished || problem_.options().max_iter.value_or(SIZE_MAX) > 20);
+    return problem_.components() > 1 && !finalists_.empty() &&
+           (finalists_[0].finished || problem_.options().max_iter.value_or(SIZE_MAX) > 20);
   }
 
   bool try_repairs(size_t count) {
@@ -293,6 +299,8 @@ Model search_for_start(const Problem& problem, Effort effort, const Model* lead)
   Search first(problem, data.sample(size, stream.next()), rules_at(size), stream.branch(1));
   const Budget budget = budget_for(problem, effort, lead != nullptr, first.pass_cycles());
   if (lead != nullptr) first.follow(problem.extended(*lead));
+  // Held values can make a start of their own.
+  if (!problem.options().fixed.empty()) first.try_models({problem.start()});
   if (size == rows) first.try_models(others);
   first.explore(budget);
   if (size == rows) return std::move(first.finalists()[0].model);

@@ -23,7 +23,7 @@ struct Entry {
 Entry fitted(Problem problem, Effort effort, const Model* lead) {
   Solution solution = solve(problem, effort, lead);
   MixtureFit fit = report(problem, solution);
-  const bool searched_fully = effort == Effort::full || problem.components() == 1 || problem.options().n_init;
+  const bool searched_fully = effort == Effort::full || problem.start().components() == 1 || problem.options().n_init;
   return {std::move(problem), std::move(solution.model), std::move(fit), searched_fully};
 }
 
@@ -40,10 +40,11 @@ std::vector<FitOptions> variants_of(const Candidates& candidates, const FitOptio
       candidates.covariance_types.empty() ? std::vector{options.covariance_type} : candidates.covariance_types;
   std::vector<FitOptions> variants;
   for (const std::string& family : families) {
-    for (const CovarianceType form : forms) {
+    const bool has_forms = family_named(family).support == Support::line || families.size() == 1;
+    for (const CovarianceType form : std::span(forms).first(has_forms ? forms.size() : 1)) {
       FitOptions& variant = variants.emplace_back(options);
       variant.family = family;
-      variant.covariance_type = form;
+      variant.covariance_type = has_forms ? form : CovarianceType::full;
       if (family == "t" || std::ranges::find(families, "t") == families.end()) continue;
       variant.df.reset();
       variant.tied_df = false;
@@ -100,7 +101,7 @@ Selection select_mixture(const DataView& x, const Candidates& candidates, const 
   for (const FitOptions& variant : variants) {
     for (const size_t count : {counts.front(), counts.back()}) check_request(variant, x.columns(), count);
   }
-  MemorySource source({x});
+  MemorySource source({x, options.sample_weight});
   const Dataset data(source, x.is_table(), options.columns);
   data.check_count(counts.back());
 

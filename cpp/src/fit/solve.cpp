@@ -40,10 +40,13 @@ double likelihood_as_written(const Problem& problem, const Solution& solution,
 MixtureFit report(const Problem& problem, const Solution& solution) {
   const Dataset& data = problem.data();
   const std::vector<Distribution> components = problem.components_of(solution.model);
-  const std::vector<double> weights = solution.model.weights();
+  const std::vector<double> weights = problem.weights_of(solution.model);
   std::vector<size_t> order(components.size());
   std::iota(order.begin(), order.end(), 0);
-  if (!problem.options().init) std::ranges::stable_sort(order, std::greater(), [&](size_t k) { return weights[k]; });
+  if (!problem.options().init && problem.options().fixed.empty()) {
+    std::ranges::stable_sort(std::span(order).first(problem.components()), std::greater(),
+                             [&](size_t k) { return weights[k]; });
+  }
   const std::vector<size_t> collapsed =
       collapsed_components(solution.model, solution.statistics, {data.source(), data.n_samples()});
 
@@ -73,7 +76,7 @@ MixtureFit report(const Problem& problem, const Solution& solution) {
 
 Solution solve(const Problem& problem, Effort effort, const Model* lead) {
   const FitOptions& options = problem.options();
-  const bool has_start = options.init || problem.components() == 1;
+  const bool has_start = options.init || problem.start().components() == 1;
   Ascent run(has_start ? problem.start() : search_for_start(problem, effort, lead), problem.data().source(),
              problem.accelerates());
   if (!(run.log_likelihood() > -1e300)) fail("the start gives some rows of X zero density: check init and fixed");

@@ -11,7 +11,7 @@ constexpr double kRowsPerColumn = 10;
 
 bool is_degenerate(const Model::Term& term, size_t k, const Statistics& statistics) {
   const bool empty = !(statistics.totals()[term.first + k] > kEpsilon * statistics.total_weight());
-  return (empty && !term.part->holds_any(k) && term.part->stride() > 0) || term.part->symptoms(k, nullptr).on_ties;
+  return (empty && term.part->sums_size() > 0 && !term.part->is_held(k, 0)) || term.part->symptoms(k, nullptr).on_ties;
 }
 
 // Any d + 1 rows lie flat, so only the others are evidence. A real cluster repays its parameters twice over by BIC.

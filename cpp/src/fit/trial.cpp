@@ -40,7 +40,8 @@ Model impose_partition(Model model, const Arena& arena, const std::vector<int>& 
   std::vector<double> counts(labelled, 0.0);
   for (const int label : labels) ++counts[static_cast<size_t>(label)];
   // A cell too small to have a shape borrows one from all the rows.
-  const double enough = real(arena.sample.width()) + 2;
+  const double enough =
+      std::min(real(arena.sample.width()), real(model.terms()[0].part->stride()) / real(arena.sample.width()) * 2) + 2;
   std::vector<double> elsewhere(components, std::log(0.05));
   for (size_t k = 0; k < labelled; ++k) elsewhere[k] = counts[k] < enough ? -std::log(real(labels.size())) : -kInf;
   const auto guide = [&](size_t first, size_t rows, double* joint) {

@@ -1,6 +1,7 @@
 #pragma once
 
-// Squared Mahalanobis distances of a block's rows. Rows are centred first, so no digits are lost far from the origin.
+// The terms of a block's log-densities. For distances, rows are centred first, so no digits are lost far from the
+// origin.
 
 #include "kernels/simd.hpp"
 
@@ -116,6 +117,14 @@ void linear_scores(const double* x, size_t width, size_t rows, const double* slo
                      BELLMIX_LAMBDA { store(joint + k * kBlockRows + row, load(joint + k * kBlockRows + row) + own); });
       });
     }
+  }
+}
+
+void add_interval(const double* x, size_t rows, double low, double high, double log_height, double* joint) {
+  for (size_t i = 0; i < rows; i += kLanes) {
+    const Vec v = load(x + i);
+    store(joint + i,
+          load(joint + i) + xsimd::select((v < low) | (v > high), Vec(-kInf), keep(!xsimd::isnan(v), Vec(log_height))));
   }
 }
 

@@ -62,6 +62,25 @@ struct PlaneGaussian {
   double whitener[3];
 };
 
+// The missing cells of a block, row by row.
+struct Gaps {
+  size_t rows;                  // that have some
+  const std::uint32_t* row;     // their indices
+  const std::uint32_t* start;   // where each one's cells begin in `column`, and where the last one's end
+  const std::uint32_t* column;  // rising within a row
+};
+
+// Rows with gaps all differ, so there SIMD lanes run over components, in groups of this many.
+constexpr size_t kGapGroup = 8;
+
+// A group's parameters. Every entry has kGapGroup values.
+struct GapTables {
+  size_t components;
+  const double* loc;
+  const double* precision;  // width x width
+  const double* log_gain;   // of the density, when this column alone is integrated out
+};
+
 struct Kernels {
   const char* name;
 
@@ -83,6 +102,8 @@ struct Kernels {
   // Adds offsets[k] + the inner product of slopes' row k and x to joint's column k.
   void (*linear_scores)(const double* x, size_t width, size_t rows, const double* slopes, const double* offsets,
                         size_t count, double* joint);
+  // Adds log_height where x is in [low, high], nothing where it is NaN, and minus infinity elsewhere.
+  void (*add_interval)(const double* x, size_t rows, double low, double high, double log_height, double* joint);
   // Squared length of whitener * (x - loc). Triangles are packed by rows. Scratch: width * kRowMultiple.
   void (*full_distances)(const double* x, size_t width, size_t rows, const double* loc, const double* whitener,
                          DistanceSink sink, double* scratch);
@@ -110,6 +131,16 @@ struct Kernels {
   void (*removal_costs)(const double* joint, size_t components, size_t rows, const double* weights, double* costs);
   // The index of each row's largest entry, as a double, or -1 where every density is zero.
   void (*largest)(const double* joint, size_t components, size_t rows, double* index);
+
+  // Lists a block's NaN cells in `lists`, which has room for (width + 2) * kBlockRows + 1 entries, and writes the
+  // number of observed cells in each row.
+  Gaps (*find_gaps)(const double* x, size_t width, size_t rows, std::uint32_t* lists, double* observed);
+  // Writes each gap's conditional mean to `fills`, and to `log_gains` what each listed row's log-density gains over
+  // that of the filled row. Given `weights` for the listed rows, it adds the weighted conditional covariances to the
+  // packed `covariances` instead of writing gains. All have kGapGroup values an entry. Scratch: that many times
+  // (width + 3) * width.
+  void (*condition_on_observed)(const double* x, size_t width, const Gaps& gaps, const GapTables& tables, double* fills,
+                                double* log_gains, const double* weights, double* covariances, double* scratch);
 
   // Adds the log-kernel of t with eta = 1 / df, for rows of `dimensions` observed cells. Keeps log1p(eta * distance).
   // True if that overflows for a row, which then gets the offset alone.

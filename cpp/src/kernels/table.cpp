@@ -5,6 +5,7 @@
 #include "kernels/circle.hpp"
 #include "kernels/distances.hpp"
 #include "kernels/draws.hpp"
+#include "kernels/gaps.hpp"
 #include "kernels/log_bessel.hpp"
 #include "kernels/moments.hpp"
 #include "kernels/posterior.hpp"
@@ -28,6 +29,7 @@ constinit const Kernels BELLMIX_LEVEL = {
     .unit_circle = unit_circle,
     .unit_rows = unit_rows,
     .linear_scores = linear_scores,
+    .add_interval = add_interval,
     .full_distances = full_distances,
     .diagonal_distances = diagonal_distances,
     .transform = transform,
@@ -37,6 +39,8 @@ constinit const Kernels BELLMIX_LEVEL = {
     .normalise = normalise,
     .removal_costs = removal_costs,
     .largest = largest,
+    .find_gaps = find_gaps,
+    .condition_on_observed = condition_on_observed,
     .student_log_kernel = student_log_kernel,
     .student_weights = student_weights,
     .dot = dot,

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "bellmix/distribution.hpp"
+#include "families/law.hpp"
 #include "support/parallel.hpp"
 #include "support/random.hpp"
 
@@ -13,8 +14,10 @@ namespace bellmix {
 
 void check_columns(const Distribution& distribution, const DataView& x);
 
-// The same circular law on a turn that starts elsewhere.
-Distribution on_turn(const Distribution& component, const Turn& turn);
+// The same law with its angles on the given turns, one for each column. Throws if they differ in more than `low`.
+Distribution moved_to_turns(const Distribution& distribution, const Turns& turns);
+// The space of a mixture or product that holds a law on `inner`. Throws past the limit on nesting.
+Space nested(Space inner);
 
 // Calls draw(stream, first row, count) on pieces that fill `out`.
 void draw_in_pieces(const Distribution& distribution, std::span<double> out, std::uint64_t seed,

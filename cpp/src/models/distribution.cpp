@@ -9,6 +9,17 @@
 #include "support/errors.hpp"
 
 namespace bellmix {
+namespace {
+
+std::vector<double> column_by_column(const Distribution& distribution,
+                                     std::vector<double> (Distribution::*moment)() const) {
+  std::vector<double> values(distribution.dimension());
+  for (size_t j = 0; j < values.size(); ++j) values[j] = (distribution.marginal({j}).*moment)()[0];
+  return values;
+}
+
+}  // namespace
+
 void check_columns(const Distribution& distribution, const DataView& x) {
   if (x.columns() != distribution.dimension()) {
     fail("X has ", x.columns(), " columns, but this ", distribution.kind(), " has ", distribution.dimension());
@@ -43,6 +54,11 @@ Parameters Distribution::parameters() const { return law_->parameters(); }
 size_t Distribution::dimension() const { return law_->space().dimension; }
 bool Distribution::is_multivariate() const { return law_->space().multivariate; }
 std::optional<Turn> Distribution::turn() const { return law_->space().turn; }
+
+std::optional<Turn> Distribution::turn(size_t column) const {
+  if (column >= dimension()) fail("there is no column ", column, " among ", dimension());
+  return law_->space().turn_of(column);
+}
 
 double Distribution::number(std::string_view name) const { return numbers(name)[0]; }
 
@@ -79,10 +95,12 @@ Distribution Distribution::with_columns(std::vector<std::string> names) const {
 }
 
 std::vector<double> Distribution::mean() const {
+  if (is_multivariate() && law_->space().has_angles()) return column_by_column(*this, &Distribution::mean);
   return turn() ? std::vector{law_->resultant().direction} : law_->mean();
 }
 
 std::vector<double> Distribution::variance() const {
+  if (is_multivariate() && law_->space().has_angles()) return column_by_column(*this, &Distribution::variance);
   if (turn()) return {law_->resultant().variance};
   const std::vector<double> matrix = law_->covariance();
   std::vector<double> diagonal(dimension());
@@ -91,10 +109,17 @@ std::vector<double> Distribution::variance() const {
 }
 
 std::vector<double> Distribution::standard_deviation() const {
+  if (is_multivariate() && law_->space().has_angles())
+    return column_by_column(*this, &Distribution::standard_deviation);
   return turn() ? std::vector{law_->resultant().deviation()} : law_->deviations();
 }
 
-std::vector<double> Distribution::covariance() const { return law_->covariance(); }
+std::vector<double> Distribution::covariance() const {
+  if (law_->space().has_angles())
+    fail("angles have no covariance: use the variance, or the marginal law of the other columns");
+  return law_->covariance();
+}
+
 std::vector<double> Distribution::mode() const { return law_->mode(); }
 double Distribution::entropy() const { return law_->entropy(); }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "bellmix/families.hpp"
 #include "bellmix/limits.hpp"
 #include "em/scoring.hpp"
 #include "models/calls.hpp"
@@ -31,20 +32,29 @@ std::vector<double> checked_weights(std::vector<double> weights, size_t componen
   return weights;
 }
 
-void check_same_space(const Distribution& first, const Distribution& other, size_t k) {
-  if (other.dimension() != first.dimension() || other.is_multivariate() != first.is_multivariate()) {
-    const auto shape = [](const Distribution& d) {
-      return d.is_multivariate() ? "has " + std::to_string(d.dimension()) + " columns" : "is univariate";
-    };
-    fail("components must share a space, but component 0 ", shape(first), " and component ", k, " ", shape(other));
+void check_same_shape(const Distribution& first, const Distribution& other, size_t k) {
+  if (other.dimension() == first.dimension() && other.is_multivariate() == first.is_multivariate()) return;
+  const auto shape = [](const Distribution& d) {
+    return d.is_multivariate() ? "has " + std::to_string(d.dimension()) + " columns" : "is univariate";
+  };
+  fail("components must share a space, but component 0 ", shape(first), " and component ", k, " ", shape(other));
+}
+
+// A column is an angle if it is one in any component. A uniform first component still says where the turn starts.
+Turns common_turns(const std::vector<Distribution>& components) {
+  Turns turns(components[0].dimension());
+  for (const Distribution& component : components) {
+    const Space& space = component.law().space();
+    for (size_t j = 0; space.has_angles() && j < turns.size(); ++j) {
+      if (!turns[j]) turns[j] = space.turn_of(j);
+    }
   }
-  if (first.turn().has_value() != other.turn().has_value()) {
-    fail("components must share a space, but only one of components 0 and ", k, " is circular");
+  if (components[0].kind() != "Uniform") return turns;
+  const std::vector<double> low = Uniform(components[0]).low();
+  for (size_t j = 0; j < turns.size(); ++j) {
+    if (turns[j]) turns[j].value().low = low[j];
   }
-  const double period = first.turn().value_or(Turn{}).period;
-  if (const double own = other.turn().value_or(Turn{}).period; own != period) {
-    fail("components must share a period, but component 0 has ", period, " and component ", k, " has ", own);
-  }
+  return turns;
 }
 
 Distribution make_mixture(std::vector<Distribution> components, std::vector<double> weights) {
@@ -52,34 +62,42 @@ Distribution make_mixture(std::vector<Distribution> components, std::vector<doub
   if (components.size() > kMaxComponents)
     fail("there are ", components.size(), " components, and the limit is ", kMaxComponents);
   weights = checked_weights(std::move(weights), components.size());
+  for (size_t k = 1; k < components.size(); ++k) check_same_shape(components[0], components[k], k);
+  const Turns turns = common_turns(components);
   std::vector<std::string> names;
   for (size_t k = 0; k < components.size(); ++k) {
     Distribution& component = components[k];
-    check_same_space(components[0], component, k);
     if (names.empty()) names = component.columns();
     if (!component.columns().empty() && component.columns() != names) {
       fail("components must share their columns, but component ", k, " has ", quoted_list(component.columns()),
            " after ", quoted_list(names));
     }
-    if (const std::optional<Turn> turn = components[0].turn()) component = on_turn(component, *turn);
-    component = component.with_columns({});
+    component = moved_to_turns(component, turns).with_columns({});
   }
   return Distribution(std::make_shared<MixtureLaw>(std::move(components), std::move(weights))).with_columns(names);
 }
 
 }  // namespace
 
-Distribution on_turn(const Distribution& component, const Turn& turn) {
-  if (component.turn().value_or(turn).low == turn.low) return component;
-  if (component.kind() == "Mixture") {
-    const Mixture mixture(component);
-    std::vector<Distribution> inner = mixture.components();
-    inner[0] = on_turn(inner[0], turn);
-    return Mixture(inner, mixture.weights());
+Distribution moved_to_turns(const Distribution& distribution, const Turns& turns) {
+  const Law& law = distribution.law();
+  const bool adapts = law.kind() == "Uniform" || law.space().depth > 0;
+  bool moves = false;
+  for (size_t j = 0; j < turns.size(); ++j) {
+    if (!turns[j]) continue;
+    const std::optional<Turn> own = law.space().turn_of(j);
+    if (!own && !adapts) fail("components must share a space, but a ", law.kind(), " is not circular where another is");
+    if (own && own->period != turns[j].value().period) {
+      fail("components must share a period, but have ", turns[j].value().period, " and ", own->period);
+    }
+    moves = moves || !own || own->low != turns[j].value().low;
   }
-  Parameters parameters = component.parameters();
-  *std::ranges::find(parameters, "low", &Parameter::name) = {"low", turn.low};
-  return Distribution::make(component.kind(), parameters);
+  return moves ? law.on_turns(turns) : distribution;
+}
+
+Space nested(Space inner) {
+  if (++inner.depth > kMaxNesting) fail("mixtures and products may be nested at most ", kMaxNesting, " deep");
+  return inner;
 }
 
 Mixture::Mixture(std::vector<Distribution> components, std::vector<double> weights)

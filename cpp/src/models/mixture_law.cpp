@@ -3,15 +3,19 @@
 #include <algorithm>
 #include <numeric>
 
+#include "bellmix/mixture.hpp"
 #include "em/scoring.hpp"
 #include "families/arguments.hpp"
 #include "families/quantiles.hpp"
+#include "models/calls.hpp"
 #include "models/scorer.hpp"
+#include "support/errors.hpp"
 
 namespace bellmix {
 
 MixtureLaw::MixtureLaw(std::vector<Distribution> components, std::vector<double> weights)
-    : Law(components[0].law().space()),
+    : Law(nested(
+          std::ranges::max(components, {}, [](const Distribution& d) { return d.law().space().depth; }).law().space())),
       components_(std::move(components)),
       weights_(std::move(weights)),
       cumulative_weights_(weights_.size()) {
@@ -160,6 +164,28 @@ std::vector<double> MixtureLaw::covariance() const {
     }
   });
   return sum;
+}
+
+Distribution MixtureLaw::marginal(const Columns& columns) const {
+  std::vector<Distribution> parts = components_;
+  for (Distribution& part : parts) part = part.marginal(columns);
+  return Mixture(parts, weights_);
+}
+
+Distribution MixtureLaw::conditional(const Columns& given, const std::vector<double>& values,
+                                     const Columns& rest) const {
+  const Mixture seen(marginal(given));
+  const DataView row(values.data(), 1, values.size());
+  if (!(seen.logpdf(row)[0] > -kInf)) fail("the given values have zero density under every component");
+  std::vector<Distribution> parts = components_;
+  for (Distribution& part : parts) part = part.law().conditional(given, values, rest);
+  return Mixture(parts, seen.responsibilities(row));
+}
+
+Distribution MixtureLaw::on_turns(const Turns& turns) const {
+  std::vector<Distribution> parts = components_;
+  for (Distribution& part : parts) part = moved_to_turns(part, turns);
+  return Mixture(parts, weights_);
 }
 
 }  // namespace bellmix

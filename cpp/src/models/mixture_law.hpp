@@ -30,6 +30,10 @@ class MixtureLaw final : public Law {
   std::vector<double> mean() const override;
   std::vector<double> covariance() const override;
 
+  Distribution marginal(const Columns& columns) const override;
+  Distribution conditional(const Columns& given, const std::vector<double>& values, const Columns& rest) const override;
+  Distribution on_turns(const Turns& turns) const override;
+
  private:
   using SidedFunction = void (Law::*)(Side, const double*, size_t, double*) const;
   void weighted_sum(SidedFunction function, Side side, const double* x, size_t n, double* out) const;

@@ -31,7 +31,7 @@ void tail_means(const Law& law, Side side, const double* p, size_t n, double* ou
     if (p[i] == 1 || (p[i] > 0.5 && std::isfinite(mean))) {
       out[i] = p[i] == 1 ? mean : mean + ((1 - p[i]) * (mean - edge[i]) + sign * within[i]) / p[i];
     } else {
-      out[i] = edge[i] + sign * (std::isinf(edge[i]) ? kInf : beyond[i] / p[i]);
+      out[i] = edge[i] + sign * (std::isinf(edge[i]) ? kInf : (p[i] == 0 ? 0 : beyond[i] / p[i]));
     }
   }
 }
@@ -67,7 +67,7 @@ Distribution centred(const Distribution& distribution, const Turn& turn) {
   double middle = distribution.mean()[0];
   if (std::isnan(middle))
     middle = distribution.kind() == "VonMises" ? distribution.mode()[0] : turn.low + turn.period / 2;
-  return on_turn(distribution, {turn.period, middle - turn.period / 2});
+  return moved_to_turns(distribution, {Turn{turn.period, middle - turn.period / 2}});
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "families/arguments.hpp"
 #include "families/registry.hpp"
 #include "models/mixture_law.hpp"
+#include "models/product_law.hpp"
 
 namespace bellmix {
 namespace {
@@ -42,9 +43,16 @@ class AnyLaw final : public Densities {
   std::vector<double> ones_;
 };
 
-bool can_share_a_term(const Law& a, const Law& b) {
-  const auto period = [](const Law& law) { return law.space().turn.value_or(Turn{}).period; };
-  return !a.family().empty() && a.family() == b.family() && a.kind() == b.kind() && period(a) == period(b);
+const std::vector<Product::Part>* parts_of(const Law& law) {
+  return law.kind() == "Product" ? &static_cast<const ProductLaw&>(law).parts() : nullptr;
+}
+
+// Components of one mixture already share their turns.
+bool can_share_terms(const Law& a, const Law& b) {
+  if (a.kind() != b.kind()) return false;
+  if (parts_of(a) != nullptr)
+    return std::ranges::equal(*parts_of(a), *parts_of(b), {}, &Product::Part::columns, &Product::Part::columns);
+  return !a.family().empty() && a.family() == b.family();
 }
 
 CovarianceType cheapest_form(std::span<const Law* const> laws, const std::vector<Parameters>& parameters) {
@@ -57,9 +65,13 @@ std::unique_ptr<Family> family_of(std::span<const Law* const> laws, const std::v
   const Space& space = laws[0]->space();
   std::vector<Parameters> parameters;
   for (const Law* law : laws) parameters.push_back(law->parameters());
+  std::vector<ColumnProfile> profiles;
+  for (size_t j = 0; j < columns.size(); ++j) {
+    profiles.push_back({.is_angle = space.turn_of(j).has_value(), .turn = space.turn_of(j).value_or(Turn{})});
+  }
   const Group group{.family = std::string(laws[0]->family()),
                     .columns = columns,
-                    .profiles = std::vector(columns.size(), ColumnProfile{.turn = space.turn.value_or(Turn{})}),
+                    .profiles = std::move(profiles),
                     .multivariate = space.multivariate,
                     .covariance_type = cheapest_form(laws, parameters)};
   std::unique_ptr<Family> family = family_named(group.family).make(group, laws.size());
@@ -84,8 +96,14 @@ Scorer::Scorer(std::span<const Law* const> components, std::span<const double> w
 void Scorer::add_terms(std::span<const Law* const> laws, const std::vector<size_t>& columns, size_t first) {
   for (size_t begin = 0, end = 0; begin < laws.size(); begin = end) {
     const Law& law = *laws[begin];
-    for (end = begin + 1; end < laws.size() && can_share_a_term(law, *laws[end]);) ++end;
-    if (law.family().empty()) {
+    for (end = begin + 1; end < laws.size() && can_share_terms(law, *laws[end]);) ++end;
+    if (const std::vector<Product::Part>* parts = parts_of(law)) {
+      for (size_t index = 0; index < parts->size(); ++index) {
+        std::vector<const Law*> alike;
+        for (size_t k = begin; k < end; ++k) alike.push_back(&(*parts_of(*laws[k]))[index].distribution.law());
+        add_terms(alike, picked(columns, (*parts)[index].columns), first + begin);
+      }
+    } else if (law.family().empty()) {
       add(std::make_unique<AnyLaw>(law, columns), first + begin);
     } else {
       add(family_of(laws.subspan(begin, end - begin), columns), first + begin);
@@ -94,18 +112,13 @@ void Scorer::add_terms(std::span<const Law* const> laws, const std::vector<size_
 }
 
 const Scorer& scorer_of(const Law& law) {
-  Law::ScorerCache& cache = law.scorer_cache();
-  const std::scoped_lock lock(cache.mutex);
-  if (cache.scorer) return *cache.scorer;
-  std::vector<const Law*> components = {&law};
-  std::vector<double> weights = {1.0};
-  if (const auto* mixture = dynamic_cast<const MixtureLaw*>(&law)) {
-    components.clear();
+  return law.scorer().get([&] {
+    const auto* mixture = dynamic_cast<const MixtureLaw*>(&law);
+    if (mixture == nullptr) return Scorer(std::vector{&law}, std::vector{1.0});
+    std::vector<const Law*> components;
     for (const Distribution& component : mixture->components()) components.push_back(&component.law());
-    weights = mixture->weights();
-  }
-  cache.scorer = std::make_shared<const Scorer>(components, weights);
-  return *cache.scorer;
+    return Scorer(components, mixture->weights());
+  });
 }
 
 }  // namespace bellmix

@@ -1,0 +1,82 @@
+#include <algorithm>
+#include <boost/random/binomial_distribution.hpp>
+#include <optional>
+
+#include "bellmix/fit.hpp"
+#include "fit/dataset.hpp"
+#include "fit/options.hpp"
+#include "support/parallel.hpp"
+#include "support/random.hpp"
+
+namespace bellmix {
+namespace {
+
+// A Stream as Boost's distributions take it.
+struct Bits {
+  using result_type = std::uint64_t;
+  static constexpr result_type min() { return 0; }
+  static constexpr result_type max() { return UINT64_MAX; }
+  result_type operator()() { return stream.next(); }
+  Stream stream;
+};
+
+// A multinomial draw of as many copies as there were, as a chain of binomial ones.
+std::vector<double> resampled_counts(const DataView& counts, Bits bits) {
+  double mass = 0;
+  for (size_t i = 0; i < counts.rows(); ++i) mass += counts(i);
+  auto left = static_cast<std::int64_t>(mass);
+  std::vector<double> drawn(counts.rows(), 0.0);
+  for (size_t i = 0; i < counts.rows() && left > 0; ++i) {
+    if (counts(i) == 0) continue;
+    const std::int64_t copies =
+        counts(i) < mass ? boost::random::binomial_distribution<std::int64_t>(left, counts(i) / mass)(bits) : left;
+    drawn[i] = static_cast<double>(copies);
+    left -= copies;
+    mass -= counts(i);
+  }
+  return drawn;
+}
+
+std::vector<double> resampled_rows(size_t rows, const std::optional<DataView>& weights, Stream stream) {
+  std::vector<size_t> weighty;
+  for (size_t i = 0; weights && i < rows; ++i) {
+    if ((*weights)(i) > 0) weighty.push_back(i);
+  }
+  std::vector<double> drawn(rows, 0.0);
+  const size_t count = weights ? weighty.size() : rows;
+  for (size_t draw = 0; draw < count; ++draw) {
+    const size_t row = weights ? weighty[stream.below(count)] : stream.below(count);
+    drawn[row] += weights ? (*weights)(row) : 1;
+  }
+  return drawn;
+}
+
+}  // namespace
+
+std::vector<MixtureFit> bootstrap(const Mixture& model, const DataView& x, size_t count, const FitOptions& options) {
+  const size_t components = model.weights().size() - (options.background ? 1 : 0);
+  FitOptions refit = options;
+  refit.init = model;
+  refit.progress = nullptr;
+  check_request(refit, x.columns(), components);
+  MemorySource source({x, options.sample_weight});
+  const Dataset data(source, x.is_table(), options.columns);
+  const bool are_counts = options.sample_weight && data.counts().whole_weights && data.n_samples() < 0x1p53;
+
+  std::vector<std::optional<MixtureFit>> slots(count);
+  // Large data keep the threads busy within one fit, and would need a copy of the weights for each.
+  parallel_for(count, x.rows() * x.columns() < 200'000 ? kInf : 0, [&](size_t index) {
+    const Stream stream = Stream(options.seed).branch(index);
+    const std::vector<double> weights = are_counts ? resampled_counts(options.sample_weight.value(), {stream})
+                                                   : resampled_rows(x.rows(), options.sample_weight, stream);
+    FitOptions own = refit;
+    own.sample_weight = weights;
+    slots[index] = fit_mixture(x, components, own);
+  });
+  std::vector<MixtureFit> fits;
+  fits.reserve(count);
+  for (std::optional<MixtureFit>& slot : slots) fits.push_back(std::move(slot.value()));
+  return fits;
+}
+
+}  // namespace bellmix

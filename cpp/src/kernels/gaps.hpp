@@ -1,0 +1,171 @@
+#pragma once
+
+// Missing cells under a Gaussian with precision P. With M the missing columns and t = x - loc, zero on M:
+//
+//   their conditional covariance is inv(P[M, M]), and their conditional mean is loc[M] - inv(P[M, M]) (P t)[M];
+//   the row filled with that mean has the distance of the observed cells; and
+//   the observed cells' covariance has determinant det(cov) det(P[M, M]).
+//
+// The cost grows with the missing cells alone, and no pattern is cached.
+
+#include "kernels/elementary.hpp"
+
+namespace bellmix {
+namespace {
+
+Gaps find_gaps(const double* x, size_t width, size_t rows, std::uint32_t* lists, double* observed) {
+  std::uint32_t* row = lists;
+  std::uint32_t* start = row + kBlockRows;
+  std::uint32_t* column = start + kBlockRows + 1;
+  const auto all = static_cast<double>(width);
+  for (size_t i = 0; i < rows; i += kLanes) {
+    Vec count(all);
+    for (size_t j = 0; j < width; ++j) count -= keep(xsimd::isnan(load(x + j * kBlockRows + i)), Vec(1.0));
+    store(observed + i, count);
+  }
+  // Rows are listed by their number of gaps, up to a few, so that the loops over gaps become predictable.
+  constexpr std::uint32_t kClasses = 4;
+  std::uint32_t next[kBlockRows];
+  std::uint32_t listed = 0;
+  std::uint32_t cells = 0;
+  for (std::uint32_t i = 0; i < rows; ++i) next[i] = static_cast<std::uint32_t>(static_cast<int>(all - observed[i]));
+  for (std::uint32_t gaps = 1; gaps <= kClasses; ++gaps) {
+    for (std::uint32_t i = 0; i < rows && listed < kBlockRows; ++i) {
+      row[listed] = i;
+      listed += (next[i] < kClasses ? next[i] : kClasses) == gaps ? 1 : 0;
+    }
+  }
+  for (std::uint32_t at = 0; at < listed; ++at) {
+    start[at] = cells;
+    cells += next[row[at]];
+    next[row[at]] = start[at];
+  }
+  start[listed] = cells;
+  for (size_t j = 0; j < width; ++j) {
+    for (size_t i = 0; i < rows; i += kRowMultiple) {
+      std::uint64_t mask = 0;
+      unroll<kRowMultiple / kLanes>([&](auto v) BELLMIX_LAMBDA {
+        mask |= xsimd::isnan(load(x + j * kBlockRows + i + v * kLanes)).mask() << (v * kLanes);
+      });
+      for (; mask != 0; mask &= mask - 1)
+        column[next[i + static_cast<size_t>(__builtin_ctzll(mask))]++] = static_cast<std::uint32_t>(j);
+    }
+  }
+  return {listed, row, start, column};
+}
+
+// One vector of components, and the missing columns of one row. Count is their number, or 0 for any.
+template <size_t Count>
+class Conditional {
+ public:
+  BELLMIX_INLINE Conditional(const GapTables& tables, size_t lane, size_t width, const std::uint32_t* missing,
+                             size_t count, Vec* scratch)
+      : tables_(tables), lane_(lane), width_(width), missing_(missing), count_(count), shared_(scratch) {}
+
+  BELLMIX_INLINE size_t count() const { return Count > 0 ? Count : count_; }
+  BELLMIX_INLINE Vec entry(const double* table, size_t index) const { return load(table + index * kGapGroup + lane_); }
+
+  // Inverts P[M, M] in place by sweeping, and returns the log of its determinant over its diagonal's.
+  BELLMIX_INLINE Vec invert(bool with_log) {
+    Vec* a = inverse();
+    Vec* column = pull();
+    for (size_t i = 0; i < count(); ++i) {
+      for (size_t j = 0; j <= i; ++j) a[triangle(i) + j] = precision(i, missing_[j]);
+    }
+    Vec log_ratio(0.0);
+    Vec product(1.0);
+    for (size_t p = 0; p < count(); ++p) {
+      // Rounding can push a pivot of a nearly singular matrix to zero or below.
+      const Vec diagonal = precision(p, missing_[p]);
+      const Vec pivot = p == 0 ? diagonal : xsimd::max(a[triangle(p) + p], diagonal * 1e-17);
+      const Vec reciprocal = 1.0 / pivot;
+      if (p > 0) product *= diagonal * reciprocal;
+      if (with_log && p > 0 && (p % 16 == 0 || p + 1 == count())) {
+        log_ratio -= log_normal(product);
+        product = Vec(1.0);
+      }
+      for (size_t i = 0; i < count(); ++i) column[i] = a[i < p ? triangle(p) + i : triangle(i) + p];
+      for (size_t i = 0; i < count(); ++i) {
+        const Vec scaled = column[i] * reciprocal;
+        for (size_t j = 0; j <= i; ++j) a[triangle(i) + j] = xsimd::fnma(scaled, column[j], a[triangle(i) + j]);
+      }
+      for (size_t i = 0; i < count(); ++i) a[i < p ? triangle(p) + i : triangle(i) + p] = column[i] * reciprocal;
+      a[triangle(p) + p] = -reciprocal;
+    }
+    return log_ratio;
+  }
+
+  // After invert(), which leaves minus the inverse.
+  BELLMIX_INLINE Vec covariance(size_t i, size_t j) { return -inverse()[i < j ? triangle(j) + i : triangle(i) + j]; }
+
+  BELLMIX_INLINE void write_means(const double* row, double* fills) {
+    Vec* t = shared_;
+    Vec* g = pull();
+    for (size_t j = 0; j < width_; ++j) t[j] = row[j * kBlockRows] - entry(tables_.loc, j);
+    for (size_t i = 0; i < count(); ++i) t[missing_[i]] = Vec(0.0);
+    for (size_t i = 0; i < count(); ++i) {
+      Vec even(0.0);
+      Vec odd(0.0);
+      size_t j = 0;
+      for (; j + 2 <= width_; j += 2) {
+        even = xsimd::fma(precision(i, j), t[j], even);
+        odd = xsimd::fma(precision(i, j + 1), t[j + 1], odd);
+      }
+      g[i] = (j < width_ ? xsimd::fma(precision(i, j), t[j], even) : even) + odd;
+    }
+    for (size_t i = 0; i < count(); ++i) {
+      Vec mean(0.0);
+      for (size_t j = 0; j < count(); ++j) mean = xsimd::fnma(covariance(i, j), g[j], mean);
+      store(fills + i * kGapGroup + lane_, mean + entry(tables_.loc, missing_[i]));
+    }
+  }
+
+ private:
+  BELLMIX_INLINE Vec precision(size_t i, size_t column) const {
+    return entry(tables_.precision, missing_[i] * width_ + column);
+  }
+  BELLMIX_INLINE Vec* pull() { return Count > 0 ? own_ : shared_ + width_; }
+  BELLMIX_INLINE Vec* inverse() { return pull() + count(); }
+
+  const GapTables& tables_;
+  size_t lane_;
+  size_t width_;
+  const std::uint32_t* missing_;
+  size_t count_;
+  Vec* shared_;
+  Vec own_[Count + triangle(Count) + 1];
+};
+
+void condition_on_observed(const double* x, size_t width, const Gaps& gaps, const GapTables& tables, double* fills,
+                           double* log_gains, const double* weights, double* covariances, double* scratch) {
+  for (size_t lane = 0; lane < tables.components; lane += kLanes) {
+    for (size_t at = 0; at < gaps.rows; ++at) {
+      const std::uint32_t* missing = gaps.column + gaps.start[at];
+      const size_t count = gaps.start[at + 1] - gaps.start[at];
+      const auto condition = [&](auto known) BELLMIX_LAMBDA {
+        Conditional<known> row(tables, lane, width, missing, count, reinterpret_cast<Vec*>(scratch));
+        Vec gain = -0.5 * row.invert(weights == nullptr);
+        row.write_means(x + gaps.row[at], fills + gaps.start[at] * kGapGroup);
+        if (weights == nullptr) {
+          for (size_t i = 0; i < row.count(); ++i) gain += row.entry(tables.log_gain, missing[i]);
+          return store(log_gains + at * kGapGroup + lane, gain);
+        }
+        const Vec weight = row.entry(weights, at);
+        for (size_t i = 0; i < row.count(); ++i) {
+          for (size_t j = 0; j <= i; ++j) {
+            double* sum = covariances + (triangle(missing[i]) + missing[j]) * kGapGroup + lane;
+            store(sum, xsimd::fma(weight, row.covariance(i, j), load(sum)));
+          }
+        }
+      };
+      if (count > 3) {
+        condition(std::integral_constant<size_t, 0>{});
+      } else {
+        with_constant<3>(count, condition);
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace bellmix

@@ -1,0 +1,226 @@
+// What a multivariate law says of given rows: their missing cells, and how far out they lie.
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "bellmix/mixture.hpp"
+#include "em/scoring.hpp"
+#include "families/arguments.hpp"
+#include "families/elliptical.hpp"
+#include "models/calls.hpp"
+#include "models/mixture_law.hpp"
+#include "models/product_law.hpp"
+#include "models/scorer.hpp"
+#include "support/elementwise.hpp"
+#include "support/errors.hpp"
+
+namespace bellmix {
+namespace {
+
+constexpr size_t kPiece = 4 * kBlockRows;
+
+bool is_elliptical(const Law& law) { return law.family() == "gaussian" || law.family() == "t"; }
+
+double df_of(const Law& law) {
+  if (law.family() != "t") return kInf;
+  const Parameters parameters = law.parameters();
+  return number_in(parameter_named(parameters, "df"));
+}
+
+// Calls visit(first row, rows, measured) for each block of x under one Gaussian or t.
+template <class Visit>
+void measure_rows(const Law& law, const DataView& x, const Visit& visit) {
+  const auto& family = static_cast<const Elliptical&>(*scorer_of(law).terms()[0].part);
+  const Scratch scratch(family.scratch_size());
+  for (size_t first = 0; first < x.rows(); first += kBlockRows) {
+    Block block(x, first, std::min(kBlockRows, x.rows() - first));
+    visit(first, block.rows(), family.measure(block, scratch.data()));
+  }
+}
+
+void for_each_piece(const Distribution& distribution, const DataView& x,
+                    FunctionRef<void(size_t, const DataView&)> visit) {
+  check_columns(distribution, x);
+  const double cycles = (20 + scorer_of(distribution.law()).cycles_per_row()) * real(x.rows());
+  parallel_for(divide_up(x.rows(), kPiece), cycles, [&](size_t piece) {
+    visit(piece * kPiece, x.slice(piece * kPiece, std::min(kPiece, x.rows() - piece * kPiece)));
+  });
+}
+
+// Some cells of x as a row-major table.
+std::vector<double> copy_of(const DataView& x, const Columns& rows, const Columns& columns) {
+  std::vector<double> cells;
+  cells.reserve(rows.size() * columns.size());
+  for (const size_t i : rows) {
+    for (const size_t j : columns) cells.push_back(x(i, j));
+  }
+  return cells;
+}
+
+Columns first_indices(size_t count) {
+  Columns indices(count);
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
+
+// The conditional mean of each missing cell, row-major. For an angle it is the mean unit vector, of which `sines`
+// holds the second half. Observed cells hold nothing of use.
+struct Expected {
+  std::vector<double> values;
+  std::vector<double> sines;
+};
+
+Expected expected_cells(const Distribution& distribution, const DataView& x);
+
+void expect_by_mixture(const MixtureLaw& law, const DataView& x, Expected& out) {
+  const size_t count = law.weights().size();
+  std::vector<double> shares(x.rows() * count);
+  score_rows(scorer_of(law), x, {.responsibilities = shares.data()});
+  for (size_t k = 0; k < count; ++k) {
+    const Expected own = expected_cells(law.components()[k], x);
+    for (size_t i = 0, cell = 0; i < x.rows(); ++i) {
+      const double share = shares[i * count + k];
+      for (size_t j = 0; j < x.columns(); ++j, ++cell) {
+        out.values[cell] += share > 0 ? share * own.values[cell] : 0;
+        out.sines[cell] += share * own.sines[cell];
+      }
+    }
+  }
+}
+
+void expect_by_product(const ProductLaw& law, const DataView& x, Expected& out) {
+  for (const auto& [columns, distribution] : law.parts()) {
+    const std::vector<double> cells = copy_of(x, first_indices(x.rows()), columns);
+    const Expected own = expected_cells(distribution, {cells.data(), x.rows(), columns.size()});
+    for (size_t cell = 0; cell < cells.size(); ++cell) {
+      const size_t place = cell / columns.size() * x.columns() + columns[cell % columns.size()];
+      out.values[place] = own.values[cell];
+      out.sines[place] = own.sines[cell];
+    }
+  }
+}
+
+Expected expected_cells(const Distribution& distribution, const DataView& x) {
+  const Law& law = distribution.law();
+  const size_t d = x.columns();
+  Expected out{std::vector(x.rows() * d, 0.0), std::vector(x.rows() * d, 0.0)};
+  if (const auto* mixture = dynamic_cast<const MixtureLaw*>(&law)) {
+    expect_by_mixture(*mixture, x, out);
+  } else if (const auto* product = dynamic_cast<const ProductLaw*>(&law)) {
+    expect_by_product(*product, x, out);
+  } else if (is_elliptical(law)) {
+    const double df = df_of(law);
+    measure_rows(law, x, [&](size_t first, size_t rows, const Elliptical::Measured& measured) {
+      kernels().scatter(measured.x, d, rows, &out.values[first * d]);
+      for (size_t i = 0; i < rows; ++i) {
+        if (df + measured.observed[i] <= 1) std::fill_n(&out.values[(first + i) * d], d, kNaN);
+      }
+    });
+  } else {
+    // Every other law that has marginals has independent columns.
+    for (size_t j = 0; j < d; ++j) {
+      const Distribution column = distribution.marginal({j});
+      const Resultant mean = column.turn() ? column.law().resultant() : Resultant{0, column.mean()[0], 0, {}};
+      const double angle = mean.length > 0 ? mean.direction * (2 * kPi / mean.turn.period) : 0;
+      for (size_t cell = j; cell < out.values.size(); cell += d) {
+        out.values[cell] = mean.length * std::cos(angle);
+        out.sines[cell] = column.turn() ? mean.length * std::sin(angle) : 0;
+      }
+    }
+  }
+  return out;
+}
+
+// A background has no distance, so it takes no part.
+Mixture elliptical_components(const Distribution& distribution) {
+  const Mixture all = distribution.kind() == "Mixture" ? Mixture(distribution) : Mixture({distribution}, {1});
+  std::vector<Distribution> kept;
+  std::vector<double> weights;
+  const std::vector<Distribution> components = all.components();
+  for (size_t k = 0; k < components.size(); ++k) {
+    if (components[k].kind() == "Uniform") continue;
+    if (!is_elliptical(components[k].law()))
+      fail("outlier_pvalue needs Gaussian or t components, but met a ", components[k].kind());
+    kept.push_back(components[k]);
+    weights.push_back(all.weights()[k]);
+  }
+  if (kept.size() == components.size()) return all;
+  const double total = std::reduce(weights.begin(), weights.end());
+  if (!(total > 0)) fail("outlier_pvalue needs a Gaussian or t component with some weight");
+  for (double& weight : weights) weight /= total;
+  return {kept, weights};
+}
+
+// The kernels make NaN of an infinite cell.
+double distance_of(const Elliptical::Measured& measured, size_t i) {
+  if (measured.observed[i] == 0) return kNaN;
+  return std::isnan(measured.distances[i]) ? kInf : measured.distances[i];
+}
+
+}  // namespace
+
+void Distribution::impute(const DataView& x, std::span<double> out) const {
+  const size_t d = dimension();
+  check_output_size(out.size(), x.rows() * d);
+  const Columns all = first_indices(d);
+  for_each_piece(*this, x, [&](size_t first, const DataView& piece) {
+    double* filled = &out[first * d];
+    Columns incomplete;
+    for (size_t i = 0; i < piece.rows(); ++i) {
+      for (size_t j = 0; j < d; ++j) filled[i * d + j] = piece(i, j);
+      if (std::any_of(filled + i * d, filled + (i + 1) * d, [](double cell) { return std::isnan(cell); }))
+        incomplete.push_back(i);
+    }
+    if (incomplete.empty()) return;
+    const std::vector<double> cells = copy_of(piece, incomplete, all);
+    const Expected expected = expected_cells(*this, {cells.data(), incomplete.size(), d});
+    for (size_t cell = 0; cell < cells.size(); ++cell) {
+      if (!std::isnan(cells[cell])) continue;
+      double value = expected.values[cell];
+      if (const std::optional<Turn> own = turn(cell % d)) {
+        const double length = std::hypot(value, expected.sines[cell]);
+        value = length > 0
+                    ? without_rounding_below(std::atan2(expected.sines[cell], value) * (own->period / (2 * kPi)), *own)
+                    : kNaN;
+      }
+      filled[incomplete[cell / d] * d + cell % d] = value;
+    }
+  });
+}
+
+void Distribution::squared_mahalanobis(const DataView& x, std::span<double> out) const {
+  if (!is_elliptical(*law_)) fail("a ", kind(), " has no squared_mahalanobis");
+  check_output_size(out.size(), x.rows());
+  for_each_piece(*this, x, [&](size_t offset, const DataView& piece) {
+    measure_rows(*law_, piece, [&](size_t first, size_t rows, const Elliptical::Measured& measured) {
+      for (size_t i = 0; i < rows; ++i) out[offset + first + i] = distance_of(measured, i);
+    });
+  });
+}
+
+void Distribution::outlier_pvalue(const DataView& x, std::span<double> out) const {
+  check_output_size(out.size(), x.rows());
+  const Mixture mixture = elliptical_components(*this);
+  const std::vector<Distribution> components = mixture.components();
+  std::vector<double> dfs(components.size());
+  std::ranges::transform(components, dfs.begin(), [](const Distribution& component) { return df_of(component.law()); });
+  const Columns all = first_indices(dimension());
+  for_each_piece(mixture, x, [&](size_t offset, const DataView& piece) {
+    std::vector<Columns> members(components.size());
+    const std::vector<std::int64_t> labels = mixture.predict(piece);
+    for (size_t i = 0; i < labels.size(); ++i) members[static_cast<size_t>(labels[i])].push_back(i);
+    for (size_t k = 0; k < components.size(); ++k) {
+      const std::vector<double> cells = copy_of(piece, members[k], all);
+      measure_rows(components[k].law(), {cells.data(), members[k].size(), all.size()},
+                   [&](size_t first, size_t rows, const Elliptical::Measured& measured) {
+                     for (size_t i = 0; i < rows; ++i) {
+                       out[offset + members[k][first + i]] =
+                           distance_tail(distance_of(measured, i), measured.observed[i], dfs[k]);
+                     }
+                   });
+    }
+  });
+}
+
+}  // namespace bellmix

@@ -1,0 +1,70 @@
+"""Distributions whose columns, or groups of columns, are independent."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from . import _arguments, _core
+from ._distribution import Distribution, Fittable, Single, core_of, wrap
+from ._multivariate import Joint
+from ._univariate import OnLine, OnTurn
+
+
+class Product(Joint, Single, kind="Product"):
+    """Independent groups of columns. `parts` is a sequence of `(columns, distribution)`.
+
+    The columns are indices that cover 0 to d - 1 between them, or else all names, which then come in their order.
+    """
+
+    __slots__ = ()
+
+    def __init__(self, parts: Iterable[tuple[Any, Distribution]]) -> None:
+        try:
+            pairs = [
+                (list(keys) if isinstance(keys, Iterable) and not isinstance(keys, str) else [keys], law)
+                for keys, law in parts
+            ]
+        except (TypeError, ValueError):
+            raise TypeError("parts must be a sequence of (columns, distribution) pairs") from None
+        every = [key for keys, _ in pairs for key in keys]
+        names = every if all(isinstance(key, str) for key in every) else []
+        cores = [
+            (
+                [names.index(key) if names else _arguments.count(key, f"a column of part {i}") for key in keys],
+                core_of(law, f"part {i}"),
+            )
+            for i, (keys, law) in enumerate(pairs)
+        ]
+        self._adopt(_core.Distribution.product(cores).with_columns(names))
+
+    def __getstate__(self) -> Any:
+        return self.parts, self._core.columns()
+
+    def __setstate__(self, state: Any) -> None:
+        Product.__init__(self, state[0])
+        self._adopt(self._core.with_columns(state[1]))
+
+    def __repr__(self) -> str:
+        return f"Product({list(self.parts)})"
+
+    @property
+    def parts(self) -> tuple[tuple[tuple[int, ...], Any], ...]:
+        return tuple((tuple(columns), wrap(core)) for columns, core in self._core.parts())
+
+
+class Uniform(OnLine, OnTurn, Joint, Fittable, kind="Uniform"):
+    """The uniform law on an interval, or on a box if given vectors. Beside circular components it spans their turn."""
+
+    __slots__ = ()
+
+    def __init__(self, *, low: ArrayLike, high: ArrayLike) -> None:
+        super().__init__(low=low, high=high)
+
+    @property
+    def low(self) -> Any:
+        return self._parameter("low")
+
+    @property
+    def high(self) -> Any:
+        return self._parameter("high")
