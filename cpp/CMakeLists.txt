@@ -1,6 +1,6 @@
 function(bellmix_compile_options target)
   target_compile_features(${target} PUBLIC cxx_std_20)
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -fno-math-errno)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -fno-math-errno -fno-trapping-math)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cpp/include ${PROJECT_SOURCE_DIR}/cpp/src)
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON CXX_EXTENSIONS OFF
@@ -26,7 +26,7 @@ function(bellmix_xsimd_object name source)
   target_compile_definitions(bellmix_${name} PRIVATE BELLMIX_LEVEL=${name})
   # Optimised in every configuration: unoptimised kernels would share inline functions between instruction sets.
   # GCC 12 warns inside its own AVX-512 intrinsics.
-  target_compile_options(bellmix_${name} PRIVATE ${ARGN} -O2 -ffp-contract=off -fno-trapping-math
+  target_compile_options(bellmix_${name} PRIVATE ${ARGN} -O2 -ffp-contract=off
     $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized -fno-tree-loop-distribute-patterns>)
   target_sources(bellmix PRIVATE $<TARGET_OBJECTS:bellmix_${name}>)
 endfunction()

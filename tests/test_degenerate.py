@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import FORMS, clusters, purity, rng
+from helpers import FORMS, clusters, purity, real_data, rng
 from pytest import approx
 
 import bellmix as bm
@@ -83,3 +83,9 @@ def test_a_small_tight_cluster_is_real(centre):
 def test_a_nearly_constant_column_has_its_exact_variance():
     x = np.r_[np.zeros(3_000_000), 1.0]
     assert bm.Normal.fit(x).scale == approx(x.std(), rel=1e-9)
+
+
+@pytest.mark.parametrize("k", [4, 5])
+def test_rounded_wind_directions_have_a_sound_fit(k):
+    directions = real_data("wind_london")["direction_deg"]
+    assert not bm.fit_mixture(directions, k, family="von_mises", period=360).collapsed

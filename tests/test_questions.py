@@ -107,7 +107,7 @@ def test_names_survive_and_indices_start_again():
 
 @pytest.mark.parametrize("counts", [None, np.full(400, 4), np.full(400, 0.3)], ids=["plain", "counts", "weights"])
 def test_the_bootstrap_gives_standard_errors(counts):
-    X, labels, _ = clusters(400, 2, 2, gap=12)
+    X = clusters(400, 2, 2, gap=12)[0]
     fit = bm.fit_mixture(X, 2, sample_weight=counts, covariance_type="diag", fixed={0: {"weight": 0.5}})
     models = fit.bootstrap(X, 300, sample_weight=counts)
     locs = np.array([model.components[0].loc for model in models])

@@ -15,15 +15,17 @@ from benchmarks.harness.timing import timed
 _STATUS = Path("/proc/self/status")
 
 
-def plain_steps(problem: Problem) -> Fit:
-    """Prepares plain EM from the problem's start."""
+def plain_steps(problem: Problem, weighted: bool = False, missing: float = 0) -> Fit:
+    """Prepares plain EM from the problem's start, with weights that are all 1 or a share of missing cells."""
     import bellmix as bm
 
     warnings.simplefilter("ignore")
     data, centres = problem.draw()
+    _punch(data, missing)
     data = data[:, 0] if problem.d == 1 else data
     start = bm.Mixture([_component(problem, centre) for centre in centres], problem.start_weights)
     options: dict[str, Any] = {"family": problem.family, "covariance_type": problem.covariance_type}
+    options["sample_weight"] = np.ones(problem.n) if weighted else None
 
     def fit(steps: int) -> tuple[float, Callable[[], float]]:
         seconds, result = timed(
@@ -36,7 +38,7 @@ def plain_steps(problem: Problem) -> Fit:
     return fit
 
 
-def added_memory(problem: Problem) -> Measurement:
+def added_memory(problem: Problem, missing: float = 0) -> Measurement:
     """Measures how far a short fit raises the peak of resident memory above what its input already took."""
     import bellmix as bm
 
@@ -44,16 +46,23 @@ def added_memory(problem: Problem) -> Measurement:
         raise NotInstalledError(str(_STATUS))
     warnings.simplefilter("ignore")
     data, _ = problem.draw()
+    single = -0.5 * np.linalg.slogdet(2 * np.pi * np.e * np.cov(data[:20_000], rowvar=False))[1]
+    _punch(data, missing)
     before = _status_bytes("VmRSS")
     result = bm.fit_mixture(data, problem.k, max_iter=3, tol=0, n_init=1)
     added = _status_bytes("VmHWM") - before
 
     # No peer shares this fit's automatic start, so it is checked against a bound: the best single Gaussian.
     check = float(result.log_likelihood / problem.n)
-    single = -0.5 * np.linalg.slogdet(2 * np.pi * np.e * np.cov(data, rowvar=False))[1]
-    if check < single:
+    if check < single - 0.05:  # the bound comes from a sample
         raise RuntimeError(f"the mean log-likelihood is {check}, below the {single} of one Gaussian")
     return Measurement(added, check)
+
+
+def _punch(data: Array, share: float) -> None:
+    rng = np.random.default_rng(1)
+    for block in np.array_split(data, 100) if share else []:
+        block[rng.random(block.shape) < share] = np.nan
 
 
 def _component(problem: Problem, centre: Array) -> Any:

@@ -13,6 +13,7 @@ from benchmarks.em.contenders import (
     SKLEARN,
     STUDENTTMIXTURE,
 )
+from benchmarks.em.features import GAPS_MEMORY
 from benchmarks.em.problem import Problem
 from benchmarks.harness.spec import Contender, Row, Table
 
@@ -43,4 +44,6 @@ ITERATION = Table(
 )
 
 _LARGE = Problem(5_000_000, 2, 50)
-MEMORY = Table("memory", "Peak memory added by a fit", "MB", (Row(_LARGE.name, _LARGE, 100, BELLMIX_MEMORY),))
+MEMORY = Table(
+    "memory", "Peak memory added by a fit", "MB", (Row(_LARGE.name, _LARGE, 100, BELLMIX_MEMORY), GAPS_MEMORY)
+)

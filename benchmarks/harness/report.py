@@ -23,7 +23,7 @@ def as_lines(results: Sequence[Result]) -> list[str]:
     for result in results:
         row = result.row
         cells = {contender.name: _cell(result, contender) for contender in row.contenders}
-        target = f"{row.target:g}x" if row.peers else f"< {row.target:g}"
+        target = f"{row.target:.4g}x" if row.peers else f"< {row.target:g}"
         verdict = "ERROR" if result.errors else {True: "met", False: "missed", None: ""}[result.met]
         grid.append([row.name, *(cells.get(name, "") for name in names), _times(result.ratio), target, verdict])
     if means := _geometric_means(results):

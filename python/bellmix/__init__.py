@@ -7,12 +7,13 @@ from ._distribution import Distribution
 from ._elliptical import MultivariateNormal, MultivariateT, Normal, StudentT
 from ._fitting import fit_mixture, select_mixture
 from ._mixture import Mixture
-from ._product import Product, Uniform
+from ._product import Bernoulli, Product, Uniform
 from ._results import MixtureFit, Progress, Selection
 from ._summaries import circmean, circstd, circular_histogram, circvar, resultant_length
 from ._warnings import ConvergenceWarning, DegenerateFitWarning
 
 __all__ = [
+    "Bernoulli",
     "ConvergenceWarning",
     "DegenerateFitWarning",
     "Distribution",

@@ -68,3 +68,16 @@ class Uniform(OnLine, OnTurn, Joint, Fittable, kind="Uniform"):
     @property
     def high(self) -> Any:
         return self._parameter("high")
+
+
+class Bernoulli(Joint, Fittable, kind="Bernoulli"):
+    """Independent binary columns, each 1 with its own probability. `pdf` is the probability of a row."""
+
+    __slots__ = ()
+
+    def __init__(self, p: ArrayLike) -> None:
+        super().__init__(p=p)
+
+    @property
+    def p(self) -> Any:
+        return self._parameter("p")

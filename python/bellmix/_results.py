@@ -91,14 +91,14 @@ class MixtureFit:
         records = _core.bootstrap(self.model._core, rows_for(X, self.model)[0], _arguments.count(n, "n"), options)
         if count := sum(bool(record["collapsed"]) for record in records):
             warn(f"a component collapsed in {count} of {n} resamples", DegenerateFitWarning)
-        if (count := sum(not record["converged"] for record in records)) and options["tol"] > 0:
+        if (count := sum(not record["converged"] for record in records)) and self._options["tol"] > 0:
             warn(f"{count} of {n} refits did not converge: raise max_iter", ConvergenceWarning)
         return [wrap_as(Mixture, record["model"]) for record in records]
 
     def __repr__(self) -> str:
         components = self.model.components
         width = self.model._core.dimension()
-        labels = (self.model.columns or range(width)) if self.model._core.is_multivariate() else []
+        labels: Sequence[Any] = (self.model.columns or range(width)) if self.model._core.is_multivariate() else []
         cells = [_cells(component, labels) for component in components]
         notes = [
             "uniform" if isinstance(c, Uniform) else "collapsed" * (k in self.collapsed)

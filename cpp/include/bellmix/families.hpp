@@ -100,6 +100,15 @@ class VonMisesFisher : public Distribution {
   double kappa() const { return number("kappa"); }
 };
 
+/// Independent binary columns, each 1 with its own probability. The density is the probability of a row.
+class Bernoulli : public Distribution {
+ public:
+  explicit Bernoulli(double p) : Distribution(make("Bernoulli", {{"p", p}})) {}
+  explicit Bernoulli(const std::vector<double>& p) : Distribution(make("Bernoulli", {{"p", p}})) {}
+  explicit Bernoulli(Distribution other) : Distribution(std::move(other), "Bernoulli") {}
+  std::vector<double> p() const { return numbers("p"); }
+};
+
 /// The uniform law on an interval or a box. Beside circular components of a mixture it spans their turn.
 class Uniform : public Distribution {
  public:

@@ -8,17 +8,17 @@
 namespace bellmix {
 
 extern const FamilyEntry kGaussianFamily, kStudentFamily, kVonMisesFamily, kWrappedNormalFamily, kProjectedNormalFamily,
-    kVonMisesFisherFamily, kUniformFamily;
+    kVonMisesFisherFamily, kUniformFamily, kBernoulliFamily;
 extern const KindEntry kNormal, kStudentT, kMultivariateNormal, kMultivariateT, kVonMises, kWrappedNormal,
-    kProjectedNormal, kVonMisesFisher, kUniform;
+    kProjectedNormal, kVonMisesFisher, kUniform, kBernoulli;
 
 namespace {
 
 constexpr std::array kFamilies = {&kGaussianFamily,      &kStudentFamily,         &kVonMisesFamily,
                                   &kWrappedNormalFamily, &kProjectedNormalFamily, &kVonMisesFisherFamily,
-                                  &kUniformFamily};
+                                  &kUniformFamily,       &kBernoulliFamily};
 constexpr std::array kKinds = {&kNormal,        &kStudentT,        &kMultivariateNormal, &kMultivariateT, &kVonMises,
-                               &kWrappedNormal, &kProjectedNormal, &kVonMisesFisher,     &kUniform};
+                               &kWrappedNormal, &kProjectedNormal, &kVonMisesFisher,     &kUniform,       &kBernoulli};
 
 template <class Entries>
 const auto& look_up(const Entries& entries, std::string_view name, std::string_view what) {

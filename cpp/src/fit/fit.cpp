@@ -6,7 +6,6 @@
 #include "families/registry.hpp"
 #include "fit/options.hpp"
 #include "fit/solve.hpp"
-#include "fit/soundness.hpp"
 #include "support/errors.hpp"
 
 namespace bellmix {
@@ -41,8 +40,8 @@ DistributionFit fit_distribution(std::string_view kind, const DataView& x, const
   const Dataset data(source, is_table, std::move(columns));
   const Problem problem(data, 1, options);
   const Solution solution = solve(problem);
-  DistributionFit fit{problem.components_of(solution.model)[0], solution.converged,
-                      has_degenerated(solution.model, solution.statistics), problem.redundant_columns(solution.model)};
+  DistributionFit fit{problem.components_of(solution.model)[0], solution.converged, !solution.collapsed.empty(),
+                      problem.redundant_columns(solution.model)};
   // Unlike a scale, kappa has a value for identical data.
   if (Parameters found = fit.distribution.parameters();
       find_parameter(found, "kappa") != nullptr && (fit.collapsed || !fit.redundant_columns.empty())) {

@@ -15,8 +15,9 @@ namespace {
 
 constexpr size_t kWave = 4;  // runs made side by side; fixed, so that threads change no result
 constexpr size_t kFinalists = 4;
-constexpr size_t kFirstLook = 10;    // iterations before the first wave is ranked
-constexpr double kPrecision = 0.01;  // in log-likelihood
+constexpr size_t kMostCells = size_t{1} << 22;  // in a sample
+constexpr size_t kFirstLook = 10;               // iterations before the first wave is ranked
+constexpr double kPrecision = 0.01;             // in log-likelihood
 constexpr double kSameOptimum = 0.02;
 
 struct StartStyle {
@@ -255,11 +256,13 @@ size_t first_sample_size(const Problem& problem) {
   return problem.data().usable_rows() <= 3 * size ? problem.data().usable_rows() : size;
 }
 
-size_t second_sample_size(const Dataset& data, size_t first) {
-  constexpr size_t kMostCells = size_t{1} << 22;
-  const size_t rows = data.usable_rows();
-  if (rows <= 10 * first && rows * data.width() <= kMostCells) return rows;
-  return std::clamp(rows / 16, first, std::max(first, kMostCells / std::max<size_t>(data.width(), 64)));
+// A sixteenth of the rows, or as many as make a pass of under a millisecond.
+size_t second_sample_size(const Problem& problem, size_t first) {
+  const size_t rows = problem.data().usable_rows();
+  const size_t width = problem.data().width();
+  const size_t cheap = std::min(static_cast<size_t>(2e6 / problem.start().joint().cycles_per_row()), kMostCells / 64);
+  if (rows <= std::max(10 * first, 2 * cheap) && rows * width <= kMostCells) return rows;
+  return std::clamp(std::max(rows / 16, cheap), first, std::max(first, kMostCells / std::max<size_t>(width, 64)));
 }
 
 // With many columns, a free matrix for each component fits whatever rows it starts with, and EM stays there. Simpler
@@ -275,18 +278,18 @@ std::vector<Model> pilots(const Problem& problem, Effort effort) {
   if (!applies || effort != Effort::full || problem.options().n_init) return models;
   for (const CovarianceType form : {CovarianceType::tied, CovarianceType::diag}) {
     const Problem simpler = problem.in_form(form);
-    models.push_back(problem.adopted(simpler, search_for_start(simpler, Effort::pilot, nullptr)));
+    models.push_back(problem.adopted(simpler, search_for_start(simpler, Effort::pilot, nullptr).model));
   }
   return models;
 }
 
 }  // namespace
 
-Model search_for_start(const Problem& problem, Effort effort, const Model* lead) {
+Start search_for_start(const Problem& problem, Effort effort, const Model* lead) {
   const Dataset& data = problem.data();
   const size_t rows = data.usable_rows();
   const double parameters = real(problem.start().free_parameters());
-  Stream stream(problem.options().seed);
+  Stream stream = Stream(problem.options().seed).branch(effort == Effort::thorough ? 1 : 0);
   const auto rules_at = [&](size_t size) -> Rules {
     if (size == rows) return {0, 200};
     // Chance moves the difference between two optima by about the root of their parameters. With few rows for each
@@ -296,6 +299,7 @@ Model search_for_start(const Problem& problem, Effort effort, const Model* lead)
   std::vector<Model> others = pilots(problem, effort);
 
   size_t size = first_sample_size(problem);
+  if (effort == Effort::thorough) size = std::clamp(kMostCells / std::max<size_t>(data.width(), 32), size, rows);
   Search first(problem, data.sample(size, stream.next()), rules_at(size), stream.branch(1));
   const Budget budget = budget_for(problem, effort, lead != nullptr, first.pass_cycles());
   if (lead != nullptr) first.follow(problem.extended(*lead));
@@ -303,10 +307,11 @@ Model search_for_start(const Problem& problem, Effort effort, const Model* lead)
   if (!problem.options().fixed.empty()) first.try_models({problem.start()});
   if (size == rows) first.try_models(others);
   first.explore(budget);
-  if (size == rows) return std::move(first.finalists()[0].model);
+  if (size == rows || effort == Effort::thorough)
+    return {std::move(first.finalists()[0].model), first.finalists()[0].is_sound()};
 
   // A larger sample holds the rows that the best model explains worst, so repairs can find what the first one missed.
-  size = second_sample_size(data, size);
+  size = second_sample_size(problem, size);
   const std::uint64_t seed = stream.next();
   Search second(problem,
                 size == rows ? data.sample(size, seed)
@@ -315,8 +320,9 @@ Model search_for_start(const Problem& problem, Effort effort, const Model* lead)
   second.try_models(models_of(first.finalists(), std::move(others)));
   second.explore(
       {0, 0, std::min<size_t>(budget.patience, 3), 0, std::max(budget.most_cycles / 2, 160 * second.pass_cycles())});
-  if (effort == Effort::pilot) return std::move(second.finalists()[0].model);
-  return race_on_all_rows(problem, models_of(second.finalists(), {}));
+  const bool sound = second.finalists()[0].is_sound();
+  if (effort == Effort::pilot) return {std::move(second.finalists()[0].model), sound};
+  return {race_on_all_rows(problem, models_of(second.finalists(), {})), sound};
 }
 
 }  // namespace bellmix

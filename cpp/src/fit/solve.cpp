@@ -13,6 +13,22 @@ namespace {
 
 constexpr size_t kDefaultMaxIter = 10'000;
 
+Solution run_on_all_rows(const Problem& problem, Model start) {
+  const FitOptions& options = problem.options();
+  Ascent run(std::move(start), problem.data().source(), problem.accelerates());
+  if (!(run.log_likelihood() > -1e300)) fail("the start gives some rows of X zero density: check init and fixed");
+  std::vector<double> history;
+  while (history.size() < options.max_iter.value_or(kDefaultMaxIter) && !run.has_converged(options.tol)) {
+    run.step();
+    history.push_back(run.log_likelihood());
+    if (options.progress) {
+      options.progress({history.size(), run.log_likelihood(), run.remaining_gain() / problem.data().n_samples()});
+    }
+  }
+  return {run.model(), run.statistics(), std::move(history), run.has_converged(options.tol),
+          collapsed_components(run.model(), run.statistics(), {problem.data().source(), problem.data().n_samples()})};
+}
+
 bool is_ill_conditioned(const Model& model) {
   for (const Model::Term& term : model.terms()) {
     for (size_t k = 0; k < term.part->components(); ++k) {
@@ -47,14 +63,12 @@ MixtureFit report(const Problem& problem, const Solution& solution) {
     std::ranges::stable_sort(std::span(order).first(problem.components()), std::greater(),
                              [&](size_t k) { return weights[k]; });
   }
-  const std::vector<size_t> collapsed =
-      collapsed_components(solution.model, solution.statistics, {data.source(), data.n_samples()});
 
   std::vector<Distribution> ordered;
   std::vector<double> ordered_weights;
   std::vector<size_t> ordered_collapsed;
   for (const size_t k : order) {
-    if (std::ranges::binary_search(collapsed, k)) ordered_collapsed.push_back(ordered.size());
+    if (std::ranges::binary_search(solution.collapsed, k)) ordered_collapsed.push_back(ordered.size());
     ordered.push_back(components[k]);
     ordered_weights.push_back(weights[k]);
   }
@@ -75,20 +89,12 @@ MixtureFit report(const Problem& problem, const Solution& solution) {
 }
 
 Solution solve(const Problem& problem, Effort effort, const Model* lead) {
-  const FitOptions& options = problem.options();
-  const bool has_start = options.init || problem.start().components() == 1;
-  Ascent run(has_start ? problem.start() : search_for_start(problem, effort, lead), problem.data().source(),
-             problem.accelerates());
-  if (!(run.log_likelihood() > -1e300)) fail("the start gives some rows of X zero density: check init and fixed");
-  std::vector<double> history;
-  while (history.size() < options.max_iter.value_or(kDefaultMaxIter) && !run.has_converged(options.tol)) {
-    run.step();
-    history.push_back(run.log_likelihood());
-    if (options.progress) {
-      options.progress({history.size(), run.log_likelihood(), run.remaining_gain() / problem.data().n_samples()});
-    }
-  }
-  return {run.model(), run.statistics(), std::move(history), run.has_converged(options.tol)};
+  if (problem.options().init || problem.start().components() == 1) return run_on_all_rows(problem, problem.start());
+  Start start = search_for_start(problem, effort, lead);
+  Solution solution = run_on_all_rows(problem, std::move(start.model));
+  if (solution.collapsed.empty() || !start.sound || effort != Effort::full) return solution;
+  Solution other = run_on_all_rows(problem, search_for_start(problem, Effort::thorough, &solution.model).model);
+  return other.collapsed.size() < solution.collapsed.size() ? std::move(other) : std::move(solution);
 }
 
 }  // namespace bellmix

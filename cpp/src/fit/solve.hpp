@@ -12,6 +12,7 @@ struct Solution {
   Statistics statistics;
   std::vector<double> history;
   bool converged = false;
+  std::vector<size_t> collapsed;
 };
 
 // Searches for a start, unless the problem has one, and runs it to the end. `lead` is as for search_for_start.
