@@ -11,7 +11,7 @@ CPP_FILES = $(shell find cpp benchmarks examples -name '*.cpp' -o -name '*.hpp')
 .PHONY: demo test lint format bench install
 
 demo: install
-	$(BIN)/python examples/demo.py
+	$(BIN)/python examples/demo.py build/demo.png
 
 test: install $(VENV)/test.stamp
 	$(BIN)/cmake --build $(BUILD) --target bellmix_tests

@@ -2,7 +2,8 @@
 
 from benchmarks.calls.tables import ELEMENTWISE, SCALAR, SCORING
 from benchmarks.em.features import FEATURES
+from benchmarks.em.interfaces import INTERFACES
 from benchmarks.em.tables import ITERATION, MEMORY
 from benchmarks.fits.tables import DEFAULTS, WHOLE_FITS
 
-TABLES = (ITERATION, FEATURES, MEMORY, WHOLE_FITS, DEFAULTS, ELEMENTWISE, SCALAR, SCORING)
+TABLES = (ITERATION, FEATURES, INTERFACES, MEMORY, WHOLE_FITS, DEFAULTS, ELEMENTWISE, SCALAR, SCORING)

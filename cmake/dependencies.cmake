@@ -1,12 +1,16 @@
-# Finds xsimd, Eigen and Boost, all as headers that only our sources see. Installed copies come first. A Python build
-# falls back on the packages that pyproject.toml requires, and any build on the folder BELLMIX_SITE_PACKAGES.
+# Finds xsimd, Eigen and Boost, all as headers that only our sources see. Installed copies come first. After them come
+# the PyPI packages that carry them: in BELLMIX_SITE_PACKAGES, on CMAKE_PREFIX_PATH, or in a Python if there is one.
 
 set(BELLMIX_SITE_PACKAGES "" CACHE PATH "A site-packages folder with pythran, cmeel-eigen and libboost-headers")
-set(site_packages ${BELLMIX_SITE_PACKAGES})
-if(BELLMIX_PYTHON)
-  execute_process(
-    COMMAND ${Python_EXECUTABLE} -c "import sys; print(';'.join(filter(None, sys.path)), end='')"
-    OUTPUT_VARIABLE python_path)
+set(site_packages ${BELLMIX_SITE_PACKAGES} ${CMAKE_PREFIX_PATH})
+set(python ${Python_EXECUTABLE})
+if(NOT python)
+  set(python python-NOTFOUND)
+  find_program(python NAMES python3 python NO_CACHE)
+endif()
+if(python)
+  execute_process(COMMAND ${python} -c "import sys; print(';'.join(filter(None, sys.path)), end='')"
+                  OUTPUT_VARIABLE python_path ERROR_QUIET)
   list(APPEND site_packages ${python_path})
 endif()
 
@@ -17,6 +21,7 @@ function(bellmix_header_library name package version target header suffix)
     target_link_libraries(bellmix_${name} INTERFACE ${target})
     return()
   endif()
+  set(folder folder-NOTFOUND)
   # Not cached, since an isolated Python build moves these folders.
   find_path(folder ${header} PATHS ${site_packages} PATH_SUFFIXES ${suffix} NO_DEFAULT_PATH NO_CACHE
             NO_CMAKE_FIND_ROOT_PATH)

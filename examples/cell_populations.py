@@ -16,7 +16,6 @@ print(fit, end="\n\n")
 
 shares = np.array([model.weights for model in fit.bootstrap(cells, 200)])
 for k, (low, high) in enumerate(np.quantile(shares, [0.025, 0.975], axis=0).T):
-    print(
-        f"{'debris' if k == 3 else f'population {k}':13}{fit.model.weights[k]:6.1%}  (95% interval {low:.1%} to {high:.1%})"
-    )
+    name = "debris" if k == 3 else f"population {k}"
+    print(f"{name:13}{fit.model.weights[k]:6.1%}  (95% interval {low:.1%} to {high:.1%})")
 print(f"{np.sum(fit.model.outlier_pvalue(cells) < 1e-4)} events lie outside every population at p < 0.0001")

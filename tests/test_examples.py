@@ -8,6 +8,7 @@ from helpers import ROOT
 
 EXPECTED = {
     "demo": r"log-likelihood -1130\.264",
+    "textbook_figures": r"Saved textbook_figures\.png",
     "wind_sectors": r"3 components(.|\n)*SW +3\d\.\d% +3\d\.\d%",
     "value_at_risk": r"best fit +2\.\d\d%.*\nstressed +[5-8]\.\d\d%",
     "cell_populations": r"population 2 +[78]\.\d%",

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+import threadpoolctl
 from helpers import ROOT, run_python
 
 import bellmix as bm
@@ -42,6 +43,41 @@ def test_each_other_instruction_set_passes(level):
 def test_an_unknown_instruction_set_is_named():
     with pytest.raises(AssertionError, match="BELLMIX_SIMD is 'mmx'"):
         run_python("import bellmix; bellmix.build_info()", BELLMIX_SIMD="mmx")
+
+
+def test_threadpoolctl_sets_the_threads():
+    with threadpoolctl.threadpool_limits(3):
+        assert bm.build_info()["threads"] == (3 if bm.build_info()["openmp"] else 1)
+
+
+def test_importing_needs_numpy_alone_and_extras_are_named():
+    code = """
+        import sys
+        sys.modules.update(dict.fromkeys(["scipy", "sklearn", "pandas", "matplotlib", "dask", "tqdm"]))
+        import bellmix as bm
+        bm.fit_mixture(bm.datasets.old_faithful(), 2)
+        for module in "sklearn", "plot", "_dask":
+            try:
+                __import__("bellmix." + module)
+            except ImportError as error:
+                print(str(error).split("'")[1])
+    """
+    assert run_python(code).split() == ["sklearn", "plot", "dask"]
+
+
+def test_a_bar_shows_when_asked_for_or_on_a_terminal(capsys, monkeypatch):
+    X = bm.Normal().rvs((100_000, 4), random_state=0)
+    options = {"n_init": 1, "tol": 0, "max_iter": 400}
+    monkeypatch.setattr("bellmix._progress._QUIET_SECONDS", 0)
+    bm.fit_mixture(X, 8, **options)
+    assert capsys.readouterr().err == ""
+    bm.select_mixture(X[:100], [1, 2], progress=True)
+    assert "log-likelihood" in capsys.readouterr().err
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    bm.fit_mixture(X, 8, **options)
+    assert "iteration 400" in capsys.readouterr().err
+    bm.fit_mixture(X, 8, progress=False, **options)
+    assert capsys.readouterr().err == ""
 
 
 def test_a_forked_child_can_fit():

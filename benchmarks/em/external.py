@@ -20,15 +20,15 @@ _HERE = Path(__file__).parent
 
 def armadillo(problem: Problem) -> Fit:
     """Prepares Armadillo's `gmm_full` or `gmm_diag`."""
-    return _prepare(cpp_program(_HERE / "armadillo_em.cpp", "armadillo", ["-DARMA_NO_DEBUG", "-larmadillo"]), problem)
+    return prepare(cpp_program(_HERE / "armadillo_em.cpp", "armadillo", ["-DARMA_NO_DEBUG", "-larmadillo"]), problem)
 
 
 def mclust(problem: Problem) -> Fit:
     """Prepares mclust's unconstrained model."""
-    return _prepare(r_program(_HERE / "mclust_em.R", "mclust"), problem)
+    return prepare(r_program(_HERE / "mclust_em.R", "mclust"), problem)
 
 
-def _prepare(command: Sequence[str], problem: Problem) -> Fit:
+def prepare(command: Sequence[str], problem: Problem) -> Fit:
     values = np.concatenate(problem.draw())
 
     def fit(steps: int) -> tuple[float, Callable[[], float]]:

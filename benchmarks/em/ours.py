@@ -15,14 +15,16 @@ from benchmarks.harness.timing import timed
 _STATUS = Path("/proc/self/status")
 
 
-def plain_steps(problem: Problem, weighted: bool = False, missing: float = 0) -> Fit:
+def plain_steps(
+    problem: Problem, weighted: bool = False, missing: float = 0, place: Callable[[Array], Any] = np.asarray
+) -> Fit:
     """Prepares plain EM from the problem's start, with weights that are all 1 or a share of missing cells."""
     import bellmix as bm
 
     warnings.simplefilter("ignore")
     data, centres = problem.draw()
     _punch(data, missing)
-    data = data[:, 0] if problem.d == 1 else data
+    data = place(data[:, 0] if problem.d == 1 else data)
     start = bm.Mixture([_component(problem, centre) for centre in centres], problem.start_weights)
     options: dict[str, Any] = {"family": problem.family, "covariance_type": problem.covariance_type}
     options["sample_weight"] = np.ones(problem.n) if weighted else None

@@ -12,7 +12,7 @@ from benchmarks.harness.worker import ROOT
 
 
 def cpp_program(source: Path, header: str, flags: Sequence[str] = (), inputs: Sequence[Path] = ()) -> list[str]:
-    """Returns the command for a C++ program, which is compiled if it is older than `source` or any of `inputs`.
+    """Returns the command for a C++ program, rebuilt from `source` and the libraries in `inputs` when they change.
 
     The program counts as not installed if the compiler cannot find `header`.
     """
@@ -21,7 +21,7 @@ def cpp_program(source: Path, header: str, flags: Sequence[str] = (), inputs: Se
         compiler = [*shlex.split(os.environ.get("CXX", "c++")), "-std=c++17", "-O3", "-march=native", "-fopenmp"]
         _require([*compiler, *flags, "-E", "-include", header, "-x", "c++", os.devnull])
         binary.parent.mkdir(parents=True, exist_ok=True)
-        subprocess.run([*compiler, str(source), "-o", str(binary), *flags], check=True)
+        subprocess.run([*compiler, str(source), "-o", str(binary), *inputs, *flags], check=True)
     return [str(binary)]
 
 

@@ -17,6 +17,7 @@ using pybind11::literals::operator""_a;
 
 void bind_distributions(py::module_& module);
 void bind_fitting(py::module_& module);
+void bind_files(py::module_& module);
 void bind_functions(py::module_& module);
 
 // A view of a float32 or float64 array with one or two axes.

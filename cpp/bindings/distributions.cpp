@@ -13,6 +13,7 @@ void bind_summaries(py::class_<Distribution>& type) {
   as_array("covariance", &Distribution::covariance);
   as_array("mode", &Distribution::mode);
   type.def("entropy", &Distribution::entropy)
+      .def("whitener", [](const Distribution& self) { return array_of(MultivariateNormal(self).whitener()); })
       .def("precision",
            [](const Distribution& self) {
              return array_of(self.kind() == "MultivariateT" ? MultivariateT(self).precision()
@@ -79,12 +80,18 @@ void bind_mixture_methods(py::class_<Distribution>& type) {
            [](const Distribution& self, const py::array& array) {
              const Mixture mixture(self);
              const DataView x = view_of(array);
-             return filled({x.rows(), mixture.weights().size()}, [&](auto out) { mixture.responsibilities(x, out); });
+             bool reached = true;
+             const auto shares = filled({x.rows(), mixture.weights().size()},
+                                        [&](auto out) { reached = mixture.responsibilities(x, out); });
+             return py::make_tuple(shares, reached);
            })
       .def("predict",
            [](const Distribution& self, const py::array& array) {
              const DataView x = view_of(array);
-             return filled<std::int64_t>({x.rows()}, [&](auto out) { Mixture(self).predict(x, out); });
+             bool reached = true;
+             const auto labels =
+                 filled<std::int64_t>({x.rows()}, [&](auto out) { reached = Mixture(self).predict(x, out); });
+             return py::make_tuple(labels, reached);
            })
       .def("labelled_rvs", [](const Distribution& self, std::size_t count, std::uint64_t seed) {
         py::array_t<std::int64_t> labels(std::vector{count});

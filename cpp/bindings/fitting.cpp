@@ -27,6 +27,7 @@ FitOptions options_from(const py::dict& given) {
   read("seed", options.seed);
   read("tol", options.tol);
   read("max_iter", options.max_iter);
+  read("last_change_from", options.last_change_from);
   read("accelerate", options.accelerate);
   read("reg_covar", options.reg_covar);
   // `given` keeps the callable alive.
@@ -55,35 +56,81 @@ py::dict record_of(const MixtureFit& fit) {
                   "covariance_type"_a = to_string(fit.covariance_type), "log_likelihood"_a = fit.log_likelihood,
                   "n_parameters"_a = fit.n_parameters, "n_samples"_a = fit.n_samples, "bic"_a = fit.bic,
                   "aic"_a = fit.aic, "icl"_a = fit.icl, "converged"_a = fit.converged,
-                  "history"_a = array_of(fit.history), "collapsed"_a = fit.collapsed,
-                  "redundant_columns"_a = fit.redundant_columns);
+                  "initial_log_likelihood"_a = fit.initial_log_likelihood, "history"_a = array_of(fit.history),
+                  "collapsed"_a = fit.collapsed, "redundant_columns"_a = fit.redundant_columns);
+}
+
+py::list records_of(const std::vector<MixtureFit>& fits) {
+  py::list records;
+  for (const MixtureFit& fit : fits) records.append(record_of(fit));
+  return records;
+}
+
+// Calls fit(rows) without the GIL, on an array or on an object with `shape` and `ask`. Unless it is None, `heartbeat`
+// is called on this thread with the latest progress, about 20 times a second.
+template <class Fit>
+auto on_rows(const py::object& rows, const py::object& heartbeat, const Progress& latest, const Fit& fit) {
+  const auto run = [&](const auto& x) {
+    const py::gil_scoped_release release;
+    const InterruptScope interrupts([&] {
+      raise_pending_signal();
+      const py::gil_scoped_acquire acquire;
+      if (!heartbeat.is_none()) heartbeat(latest.iteration, latest.log_likelihood);
+    });
+    return fit(x);
+  };
+  if (py::isinstance<py::array>(rows)) return run(view_of(rows));
+  const auto shape = rows.attr("shape").cast<std::vector<std::size_t>>();
+  return run(Partitions{shape.size() == 2 ? shape[1] : 1, shape.size() == 2, [&](const std::string& request) {
+                          InterruptScope::poll();
+                          const py::gil_scoped_acquire acquire;
+                          return rows.attr("ask")(py::bytes(request)).cast<std::string>();
+                        }});
+}
+
+void bind_partitions(py::module_& module) {
+  module.def("answer", [](const std::string& request, const py::array& rows, std::size_t first_row,
+                          const std::optional<py::array>& weights, bool use_threads) {
+    const Partition partition{view_of(rows), first_row, optional_view(weights), use_threads};
+    return py::bytes(released([&] { return answer(request, partition); }));
+  });
+  module.def("combine", [](const std::string& request, const std::vector<std::string>& answers) {
+    return py::bytes(released([&] { return combine(request, answers); }));
+  });
 }
 
 }  // namespace
 
 void bind_fitting(py::module_& module) {
-  module.def("fit_mixture", [](const py::array& array, std::size_t n_components, const py::dict& given) {
-    const DataView x = view_of(array);
+  bind_partitions(module);
+  module.def("fit_mixture",
+             [](const py::object& rows, std::size_t n_components, const py::dict& given, const py::object& heartbeat) {
+               FitOptions options = options_from(given);
+               Progress latest{};
+               if (!options.progress) options.progress = [&](const Progress& progress) { latest = progress; };
+               return record_of(on_rows(rows, heartbeat, latest,
+                                        [&](const auto& x) { return fit_mixture(x, n_components, options); }));
+             });
+  module.def("select_mixture",
+             [](const py::object& rows, const py::dict& grid, const py::dict& given, const py::object& heartbeat) {
+               const FitOptions options = options_from(given);
+               const Candidates candidates = candidates_from(grid);
+               const Selection selection =
+                   on_rows(rows, heartbeat, {}, [&](const auto& x) { return select_mixture(x, candidates, options); });
+               return py::make_tuple(records_of(selection.fits), selection.best);
+             });
+  module.def("update_mixture", [](const Distribution& model, double weight_seen, const py::array& array,
+                                  const py::dict& given) {
+    const DataView batch = view_of(array);
     const FitOptions options = options_from(given);
-    return record_of(released([&] { return fit_mixture(x, n_components, options); }));
-  });
-  module.def("select_mixture", [](const py::array& array, const py::dict& grid, const py::dict& given) {
-    const DataView x = view_of(array);
-    const FitOptions options = options_from(given);
-    const Candidates candidates = candidates_from(grid);
-    const Selection selection = released([&] { return select_mixture(x, candidates, options); });
-    py::list records;
-    for (const MixtureFit& fit : selection.fits) records.append(record_of(fit));
-    return py::make_tuple(records, selection.best);
+    const OnlineFit state = released([&] { return update_mixture({Mixture(model), weight_seen}, batch, options); });
+    return py::make_tuple(Distribution(state.model), state.weight_seen);
   });
   module.def("bootstrap",
              [](const Distribution& model, const py::array& array, std::size_t count, const py::dict& given) {
                const DataView x = view_of(array);
                const FitOptions options = options_from(given);
-               py::list records;
-               for (const MixtureFit& fit : released([&] { return bootstrap(Mixture(model), x, count, options); }))
-                 records.append(record_of(fit));
-               return records;
+               return records_of(released([&] { return bootstrap(Mixture(model), x, count, options); }));
              });
   module.def("fit_distribution",
              [](const std::string& kind, const py::array& array, const py::dict& given,

@@ -6,6 +6,8 @@ PYBIND11_MODULE(_core, module) {
   bind_distributions(module);
   bind_fitting(module);
   bind_functions(module);
+  bind_files(module);
+  module.attr("__version__") = BELLMIX_VERSION;
   module.def("build_info", [] {
     const bellmix::BuildInfo info = bellmix::build_info();
     return py::dict("simd"_a = info.simd, "simd_available"_a = info.simd_available, "threads"_a = info.threads,

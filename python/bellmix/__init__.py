@@ -1,9 +1,12 @@
 """Gaussian, Student's t and circular distributions, and their mixtures."""
 
+import importlib
+from typing import Any
+
 from . import datasets, special
 from ._circular import ProjectedNormal, VonMises, VonMisesFisher, WrappedNormal
-from ._core import build_info
-from ._distribution import Distribution
+from ._core import __version__, build_info
+from ._distribution import Distribution, load
 from ._elliptical import MultivariateNormal, MultivariateT, Normal, StudentT
 from ._fitting import fit_mixture, select_mixture
 from ._mixture import Mixture
@@ -31,6 +34,7 @@ __all__ = [
     "VonMises",
     "VonMisesFisher",
     "WrappedNormal",
+    "__version__",
     "build_info",
     "circmean",
     "circstd",
@@ -38,7 +42,15 @@ __all__ = [
     "circvar",
     "datasets",
     "fit_mixture",
+    "load",
     "resultant_length",
     "select_mixture",
     "special",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """Imports the modules that need an extra on first use."""
+    if name in ("plot", "sklearn"):
+        return importlib.import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

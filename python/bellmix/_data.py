@@ -76,7 +76,7 @@ def frame_labels(data: Any) -> list[Any] | None:
     return None
 
 
-def _names(labels: list[Any]) -> list[str]:
+def column_names(labels: list[Any]) -> list[str]:
     """Labels as text. The numbering that pandas gives to an unnamed frame names nothing."""
     return [] if labels == list(range(len(labels))) else [str(label) for label in labels]
 
@@ -103,7 +103,13 @@ def read(data: Any, name: str = "X") -> tuple[Floats, list[str]]:
     labels = frame_labels(data)
     if labels is None:
         return real_array(data, name), []
-    return _frame_array(data, labels, range(len(labels)), name), _names(labels)
+    return _frame_array(data, labels, range(len(labels)), name), column_names(labels)
+
+
+def select_by_name(names: Sequence[str], columns: Sequence[str], name: str) -> list[int]:
+    if missing := [column for column in columns if column not in names]:
+        raise ValueError(f"{name} has no column {missing[0]!r}; the model has {list(columns)}, and {name} has {names}")
+    return [names.index(column) for column in columns]
 
 
 def read_as(data: Any, columns: Sequence[str], multivariate: bool, name: str = "X") -> Floats:
@@ -112,12 +118,10 @@ def read_as(data: Any, columns: Sequence[str], multivariate: bool, name: str = "
         row = data.to_dict()  # one row of a pandas frame
         data = row if any(str(label) in columns for label in row) else data
     labels = frame_labels(data)
-    names = _names(labels) if labels is not None and columns else []
+    names = column_names(labels) if labels is not None and columns else []
     if labels is None or not names:
         return read(data, name)[0]
-    if missing := [column for column in columns if column not in names]:
-        raise ValueError(f"{name} has no column {missing[0]!r}; the model has {list(columns)}, and {name} has {names}")
-    array = _frame_array(data, labels, [names.index(column) for column in columns], name)
+    array = _frame_array(data, labels, select_by_name(names, columns, name), name)
     return array if multivariate else array[..., 0]
 
 
@@ -132,7 +136,7 @@ def read_rows(data: Any) -> tuple[Floats, list[str]]:
 def with_columns_replaced(frame: Any, columns: Sequence[str], cells: Array) -> Any:
     """A copy of a pandas or Polars frame, with new cells in the columns that `read_as` would take."""
     labels = list(frame.columns)
-    names = _names(labels)
+    names = column_names(labels)
     chosen = [labels[names.index(column)] for column in columns] if columns and names else labels
     if hasattr(frame, "with_columns"):
         return frame.with_columns(**dict(zip(chosen, cells.T, strict=True)))

@@ -1,6 +1,7 @@
 """What all distributions share: a thin, immutable wrapper of the core's."""
 
 import math
+import os
 from collections.abc import Callable
 from typing import Any, ClassVar, NoReturn, TypeVar
 
@@ -121,6 +122,10 @@ class Distribution:
         shape = _arguments.shape(size)
         return self._shaped_rows(self._core.rvs(math.prod(shape), _arguments.seed(random_state)), shape)
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the distribution as JSON, exact to the bit. A failure leaves any old file whole."""
+        _core.save(self._core, os.fspath(path))
+
 
 class Single(Distribution):
     """A distribution that is not a mixture."""
@@ -168,6 +173,11 @@ def wrap_as(cls: type[Self], core: Core) -> Self:
 
 def wrap(core: Core) -> Distribution:
     return wrap_as(Distribution._classes[core.kind()], core)
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """Reads a distribution that `save` wrote, in Python or in C++."""
+    return wrap(_core.load(os.fspath(path)))
 
 
 def core_of(distribution: object, name: str) -> Core:

@@ -9,7 +9,8 @@ from . import _arguments, _core
 from ._arguments import RandomState
 from ._distribution import wrap_as
 from ._mixture import Mixture
-from ._request import core_options, rows_for
+from ._progress import Reporter
+from ._request import core_options, named_columns, rows_for
 from ._results import MixtureFit, Progress, Selection
 from ._warnings import ConvergenceWarning, DegenerateFitWarning, listed, warn, warn_of_redundant_columns
 
@@ -26,13 +27,26 @@ def _fit_of(record: dict[str, Any], options: dict[str, Any]) -> MixtureFit:
 
 
 def _request(X: Any, options: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-    rows, names = rows_for(X, options["init"])
-    progress = options["progress"]
-    report = progress and (lambda *record: progress(Progress(*record)))
-    return rows, core_options(options, names, rows.shape) | {"progress": report}
+    """The rows and the options, as the core takes them."""
+    if not hasattr(type(X), "__dask_graph__"):
+        rows, names = rows_for(X, options["init"])
+        return rows, core_options(options, names, rows.shape)
+    from ._dask import DaskRows
+
+    wanted = named_columns(options["init"])
+    spread = DaskRows(X, options["sample_weight"], wanted)
+    return spread, core_options(options | {"sample_weight": None}, spread.names or list(wanted), spread.shape)
 
 
-def _warn_of_trouble(fit: MixtureFit, tol: float) -> None:
+def fit_quietly(rows: Any, n_components: int, options: dict[str, Any], progress: Any) -> MixtureFit:
+    """Runs a fit on checked arguments, and leaves the warnings to the caller."""
+    with Reporter(progress) as reporter:
+        record = _core.fit_mixture(rows, n_components, options | {"progress": reporter.callback}, reporter.heartbeat)
+        reporter.show(len(record["history"]), record["log_likelihood"])
+    return _fit_of(record, options)
+
+
+def warn_of_degeneracy(fit: MixtureFit) -> None:
     warn_of_redundant_columns(fit.redundant_columns, fit.model.columns or [])
     if fit.collapsed:
         warn(
@@ -41,6 +55,10 @@ def _warn_of_trouble(fit: MixtureFit, tol: float) -> None:
             "outliers.",
             DegenerateFitWarning,
         )
+
+
+def _warn_of_trouble(fit: MixtureFit, tol: float) -> None:
+    warn_of_degeneracy(fit)
     if not fit.converged and tol > 0:
         warn(f"the fit did not converge in {fit.n_iter} iterations: raise max_iter", ConvergenceWarning)
 
@@ -64,12 +82,12 @@ def fit_mixture(
     accelerate: bool = True,
     reg_covar: float | None = None,
     random_state: RandomState = 0,
-    progress: Callable[[Progress], object] | None = None,
+    progress: bool | Callable[[Progress], object] | None = None,
 ) -> MixtureFit:
     """Fits a mixture by maximum likelihood, and returns the best sound local maximum found.
 
     Args:
-        X: Shape (n,) for a univariate model, or (n, d). Any real array-like or frame. NaN is missing.
+        X: Shape (n,) for a univariate model, or (n, d). Any real array-like, frame or Dask array. NaN is missing.
         n_components: The number of components.
         family: "gaussian", "t", "von_mises", "wrapped_normal", "von_mises_fisher" or "bernoulli".
         covariance_type: "full", "diag", "spherical", "tied", "tied_diag" or "tied_spherical".
@@ -88,10 +106,11 @@ def fit_mixture(
         accelerate: False takes plain EM steps.
         reg_covar: Added to each variance, in the data's units, with plain steps. None needs no such help.
         random_state: Seeds the starts.
-        progress: Called with a `Progress` record after each iteration of the final run.
+        progress: True or False for a tqdm bar, or a callable that gets a `Progress` record after each iteration of the
+            final run. None shows the bar on a terminal or in a notebook, once a fit has run for two seconds.
     """
     rows, options = _request(X, locals())
-    fit = _fit_of(_core.fit_mixture(rows, _arguments.count(n_components, "n_components"), options), options)
+    fit = fit_quietly(rows, _arguments.count(n_components, "n_components"), options, progress)
     _warn_of_trouble(fit, tol)
     return fit
 
@@ -125,7 +144,9 @@ def select_mixture(
     }
     first = {"family": grid["families"][0], "covariance_type": grid["covariance_types"][0]}
     rows, checked = _request(X, options | first)
-    records, best = _core.select_mixture(rows, grid, checked)
+    with Reporter(options["progress"]) as reporter:
+        records, best = _core.select_mixture(rows, grid, checked | {"progress": reporter.callback}, reporter.heartbeat)
+        reporter.show(len(records[best]["history"]), records[best]["log_likelihood"])
     fits = [_fit_of(record, checked) for record in records]
     _warn_of_trouble(fits[best], checked["tol"])
     return Selection(fits[best], fits, criterion)

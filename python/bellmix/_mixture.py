@@ -51,12 +51,12 @@ class Mixture(OnLine, OnTurn, Elliptic, kind="Mixture"):
     def responsibilities(self, X: ArrayLike) -> Array:
         """The posterior probability of each component, on a new last axis."""
         rows, shape = self._rows(X)
-        shares = self._core.responsibilities(rows)
+        shares = self._core.responsibilities(rows)[0]
         return shares.reshape(shape + shares.shape[1:])
 
     def predict(self, X: ArrayLike) -> Any:
         """The index of each row's likeliest component."""
-        return self._by_row(self._core.predict, X)
+        return self._by_row(lambda rows: self._core.predict(rows)[0], X)
 
     def rvs(
         self, size: int | tuple[int, ...] | None = None, random_state: RandomState = None, return_labels: bool = False

@@ -55,11 +55,15 @@ def _fixed(fixed: Any) -> dict[str, Any]:
     return {"fixed": held, "fixed_components": everything}
 
 
-def rows_for(X: Any, init: object) -> tuple[Floats, list[str]]:
-    """The rows to fit and their names. A frame is matched to the columns of `init`, if that has names."""
+def named_columns(init: object) -> tuple[str, ...]:
     if init is not None and not isinstance(init, Mixture):
         raise TypeError(f"init must be a Mixture, but is a {type(init).__name__}")
-    if init is None or not init.columns:
+    return (init and init.columns) or ()
+
+
+def rows_for(X: Any, init: Any) -> tuple[Floats, list[str]]:
+    """The rows to fit and their names. A frame is matched to the columns of `init`, if that has names."""
+    if not named_columns(init):
         return read_rows(X)
     return read_rows(read_as(X, init.columns, init._core.is_multivariate()))[0], list(init.columns)
 
@@ -80,6 +84,7 @@ def core_options(options: dict[str, Any], names: list[str], shape: tuple[int, ..
         "seed": _arguments.seed(options["random_state"]),
         "tol": _arguments.number(options["tol"], "tol"),
         "max_iter": _optional_count(options, "max_iter"),
+        "last_change_from": None,
         "accelerate": _arguments.flag(options["accelerate"], "accelerate"),
         "reg_covar": _arguments.optional_number(options["reg_covar"], "reg_covar"),
         "progress": None,

@@ -63,6 +63,8 @@ class MixtureFit:
     aic: float
     icl: float
     converged: bool
+    initial_log_likelihood: float
+    """At the start of the final run."""
     history: Array
     """The log-likelihood after each iteration of the final run on all rows."""
     collapsed: list[int]

@@ -45,6 +45,8 @@ class MultivariateNormal : public Distribution {
   std::vector<double> loc() const { return numbers("loc"); }
   std::vector<double> cov() const { return matrix("cov"); }
   std::vector<double> precision() const;
+  /// The inverse of the lower Cholesky factor of cov.
+  std::vector<double> whitener() const;
 };
 
 /// The multivariate t. `shape` is the scale matrix: the covariance is df / (df - 2) times it.

@@ -68,6 +68,9 @@ struct FitOptions {
   /// Stops once the estimated remaining gain in mean log-likelihood is below this. 0 runs exactly max_iter iterations.
   double tol = 1e-8;
   std::optional<std::size_t> max_iter = std::nullopt;
+  /// Set, it replaces that rule by scikit-learn's: plain steps, which stop one step after the mean log-likelihood
+  /// changed by under `tol`. The value is the mean from before the start, or minus infinity.
+  std::optional<double> last_change_from = std::nullopt;
   /// False takes plain EM steps.
   bool accelerate = true;
   /// Added to each variance after each plain step. It has the data's units squared, so prefer to leave it unset.
@@ -89,7 +92,8 @@ struct MixtureFit {
   double aic = 0;
   double icl = 0;  ///< BIC minus twice the log of each row's largest responsibility.
   bool converged = false;
-  std::vector<double> history = {};  ///< The log-likelihood after each iteration of the final run.
+  double initial_log_likelihood = 0;  ///< At the start of the final run.
+  std::vector<double> history = {};   ///< The log-likelihood after each iteration of the final run.
   /// Components that shrank onto tied points, or onto a few rows that lie close or flat by chance.
   std::vector<std::size_t> collapsed = {};
   /// Columns that are constant, or follow from earlier ones. Their variance is held at a floor.
@@ -105,6 +109,17 @@ MixtureFit fit_mixture(const DataView& x, std::size_t n_components, const FitOpt
 /// those of the first fit. Whole-number weights are resampled as counts, and others stay with their rows.
 std::vector<MixtureFit> bootstrap(const Mixture& model, const DataView& x, std::size_t count,
                                   const FitOptions& options = {});
+
+/// A mixture that learns from a stream of batches.
+struct OnlineFit {
+  Mixture model;
+  double weight_seen;  ///< The number of rows so far, or the sum of their weights.
+};
+
+/// One step of online EM. The batch's statistics get the share (its weight / all weight so far)^0.7 beside those that
+/// the model stands for, so early mistakes fade; for one component the power is 1. Batches should come in random order.
+/// It is for Gaussian, t and von Mises components, and `options` are those of the first fit.
+OnlineFit update_mixture(const OnlineFit& state, const DataView& batch, const FitOptions& options = {});
 
 /// One distribution, fitted by maximum likelihood.
 struct DistributionFit {

@@ -22,11 +22,12 @@ class Mixture : public Distribution {
 
   /// The posterior probability of each component, row after row. A row that tells nothing gets the weights.
   std::vector<double> responsibilities(const DataView& x) const;
-  void responsibilities(const DataView& x, std::span<double> out) const;
+  /// This and predict return whether every row has some density. One that does not is infinite, or outside every box.
+  bool responsibilities(const DataView& x, std::span<double> out) const;
 
   /// The likeliest component of each row.
   std::vector<std::int64_t> predict(const DataView& x) const;
-  void predict(const DataView& x, std::span<std::int64_t> out) const;
+  bool predict(const DataView& x, std::span<std::int64_t> out) const;
 
   using Distribution::rvs;
   /// The same draws as rvs(out, seed), with the component that each came from.

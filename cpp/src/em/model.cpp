@@ -108,6 +108,18 @@ void Model::finish_sums(double* family_sums) const {
   }
 }
 
+void Model::add_expected(double weight, Statistics& statistics) const {
+  std::vector<double> totals = weights();
+  for (double& total : totals) total *= weight;
+  double* sums = &statistics.values()[Statistics::kHeader];
+  kernels().add_multiple(1, totals.data(), components(), sums);
+  sums += 2 * components();
+  for (const Term& term : terms()) {
+    if (term.part->sums_size() > 0) term.part->add_expected_sums(&totals[term.first], sums);
+    sums += term.part->components() * term.part->sums_size();
+  }
+}
+
 Model::FreeWeights Model::free_weights(std::span<const double> totals) const {
   FreeWeights free{1, 0};
   for (size_t k = 0; k < components(); ++k) {

@@ -71,6 +71,8 @@ class Model {
   size_t family_sums_size() const { return family_sums_size_; }
   void accumulate(const Block& block, double* scratch, const double* responsibilities, double* family_sums) const;
   void finish_sums(double* family_sums) const;
+  // Adds what rows of this total weight, drawn from the model, would give on average.
+  void add_expected(double weight, Statistics& statistics) const;
   void maximise(const Statistics& statistics, Step step, double* next) const;
   void gradient(const Statistics& statistics, double* out) const;
 

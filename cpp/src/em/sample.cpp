@@ -23,6 +23,12 @@ void keep_highest(Entries& entries, size_t count) {
   entries.resize(count);
 }
 
+// Counting from 1.
+Offer::Entry entry_of_rank(Entries entries, size_t rank) {
+  keep_highest(entries, rank);
+  return *std::ranges::max_element(entries, ranks_before);
+}
+
 bool has_observed_cell(const DataView& values, size_t row) {
   for (size_t j = 0; j < values.columns(); ++j) {
     if (!std::isnan(values(row, j))) return true;
@@ -61,7 +67,7 @@ Entries highest_priorities(const Rows& rows, size_t first_row, size_t begin, siz
   std::array<double, kPiece> uniforms{};
   std::array<double, kPiece> log_density{};
   Entries entries;
-  double threshold = 0;
+  double threshold = request.least_priority;
   for (size_t first = begin; first < end; first += kPiece) {
     const size_t count = std::min(kPiece, end - first);
     kernels().uniform_draws(Stream(request.seed).key(first_row + first), count, uniforms.data());
@@ -108,6 +114,21 @@ void scale_to_copies(std::vector<double>& weights) {
 
 }  // namespace
 
+void Offer::merge(const Offer& later, size_t size, size_t width) {
+  entries.insert(entries.end(), later.entries.begin(), later.entries.end());
+  cells.insert(cells.end(), later.cells.begin(), later.cells.end());
+  if (entries.size() <= size + 1) return;
+  const Entry last = entry_of_rank(entries, size + 1);
+  size_t kept = 0;
+  for (size_t i = 0; i < entries.size(); ++i) {
+    if (ranks_before(last, entries[i])) continue;
+    std::copy_n(&cells[i * width], kept < i ? width : 0, &cells[kept * width]);
+    entries[kept++] = entries[i];
+  }
+  entries.resize(kept);
+  cells.resize(kept * width);
+}
+
 Offer offer_rows(const Rows& rows, size_t first_row, const SampleRequest& request, const Model* model) {
   Offer offer{request.stratified ? stratified_entries(rows, first_row, request)
                                  : priority_entries(rows, first_row, request, model),
@@ -120,14 +141,11 @@ Offer offer_rows(const Rows& rows, size_t first_row, const SampleRequest& reques
   return offer;
 }
 
-Sample::Sample(const Offer& offer, size_t size, size_t width) : width_(width) {
+Sample::Sample(const Offer& offer, const SampleRequest& request, size_t width) : width_(width) {
+  const size_t size = request.size;
   // The first row left out sets the priority at which a row was sure to be taken.
-  Offer::Entry cut{SIZE_MAX, 0, 0, 0};
-  if (offer.entries.size() > size) {
-    Entries ranked = offer.entries;
-    keep_highest(ranked, size + 1);
-    cut = *std::ranges::max_element(ranked, ranks_before);
-  }
+  const Offer::Entry cut = offer.entries.size() > size ? entry_of_rank(offer.entries, size + 1)
+                                                       : Offer::Entry{SIZE_MAX, 0, 0, request.least_priority};
   const size_t kept = std::min(size, offer.entries.size());
   cells_.resize(kept * width);
   weights_.reserve(kept);

@@ -15,12 +15,14 @@ struct SampleRequest {
   std::uint64_t seed = 0;
   // Takes one row from each of `size` equal runs of rows, without a scan. Only for rows of equal weight.
   bool stratified = false;
+  // Rows of lower priority are not offered, so that each part of the data sends little more than its share.
+  double least_priority = 0;
   // With a model, rows are favoured by how far their log-density lies below `typical`, in units of `deviation`.
   double typical = 0;
   double deviation = 1;
 };
 
-// The rows that a part of the data offers for a sample. Offers merge by concatenation.
+// The rows that a part of the data offers for a sample.
 struct Offer {
   struct Entry {
     size_t row;
@@ -30,6 +32,9 @@ struct Offer {
   };
   std::vector<Entry> entries;
   std::vector<double> cells;  // row-major
+
+  // Appends the offer of later rows, and drops what a sample of `size` cannot need.
+  void merge(const Offer& later, size_t size, size_t width);
 };
 
 // `first_row` is the global index of the first of `rows`. `model` may be null.
@@ -38,7 +43,7 @@ Offer offer_rows(const Rows& rows, size_t first_row, const SampleRequest& reques
 // Priority sampling (Duffield, Lund and Thorup): the rows of highest priority, weighted so that sums are unbiased.
 class Sample {
  public:
-  Sample(const Offer& offer, size_t size, size_t width);
+  Sample(const Offer& offer, const SampleRequest& request, size_t width);
 
   // Some of the rows, each with a share of its weight.
   Sample subset(const std::vector<size_t>& rows, const std::vector<double>& shares) const;

@@ -2,6 +2,7 @@
 
 // Log-densities, responsibilities and labels of rows, for a Joint of either kind.
 
+#include <atomic>
 #include <cmath>
 #include <cstdint>
 #include <span>
@@ -17,6 +18,7 @@ struct Scores {
   double* log_density = nullptr;
   double* responsibilities = nullptr;
   std::int64_t* labels = nullptr;
+  std::atomic<bool>* unreached = nullptr;  // set if a row has zero density under every component
 };
 
 // Turns one block's joint log-densities into its part of `scores`.

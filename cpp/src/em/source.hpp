@@ -11,6 +11,11 @@ class Source {
  public:
   virtual ~Source() = default;
 
+  virtual size_t columns() const = 0;
+  virtual bool is_table() const = 0;
+  // Whether several threads may ask at once.
+  virtual bool is_local() const = 0;
+
   virtual Summary summary() const = 0;
   virtual Offer offer(const SampleRequest& request, const Model* model) const = 0;
   virtual void statistics(const Model& model, const PassOptions& options, Statistics& out) const = 0;
@@ -20,16 +25,20 @@ class Source {
 
 class MemorySource final : public Source {
  public:
-  explicit MemorySource(const Rows& rows) : rows_(rows) {
+  // `first_row` is the global index of the first of these rows.
+  explicit MemorySource(const Rows& rows, size_t first_row = 0) : rows_(rows), first_row_(first_row) {
     if (rows.weights && (rows.weights->rows() != rows.values.rows() || rows.weights->columns() != 1)) {
       fail("sample_weight must have one entry for each of the ", rows.values.rows(), " rows of X, but has ",
            rows.weights->rows() * rows.weights->columns());
     }
   }
 
+  size_t columns() const override { return rows_.values.columns(); }
+  bool is_table() const override { return rows_.values.is_table(); }
+  bool is_local() const override { return true; }
   Summary summary() const override { return summarise(rows_); }
   Offer offer(const SampleRequest& request, const Model* model) const override {
-    return offer_rows(rows_, 0, request, model);
+    return offer_rows(rows_, first_row_, request, model);
   }
   void statistics(const Model& model, const PassOptions& options, Statistics& out) const override {
     gather_statistics(model, rows_, options, out);
@@ -38,6 +47,7 @@ class MemorySource final : public Source {
 
  private:
   Rows rows_;
+  size_t first_row_;
 };
 
 }  // namespace bellmix

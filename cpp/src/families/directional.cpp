@@ -109,6 +109,15 @@ class Directional final : public AngleFamily {
     }
   }
 
+  void add_expected_sums(const double* totals, double* sums) const override {
+    for (size_t k = 0; k < components(); ++k, sums += sums_size()) {
+      const double versine = totals[k] * mean_resultant(kappa(k), real(dim())).complement;
+      sums[0] += totals[k];
+      kernels().add_multiple(-versine, at(k), dim(), sums + 1);
+      sums[1 + dim()] += 2 * versine;
+    }
+  }
+
   void maximise(FamilySums statistics, Step /*step*/, double* next) const override {
     const Scratch scratch(3 * components());
     double* ratios = scratch.data();

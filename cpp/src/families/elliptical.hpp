@@ -37,6 +37,7 @@ class Elliptical final : public Family {
   void finish_sums(double* sums) const override;
   void accumulate(const Block& block, double* scratch, const double* responsibilities, double* sums) const override;
 
+  void add_expected_sums(const double* totals, double* sums) const override;
   void maximise(FamilySums statistics, Step step, double* next) const override;
   void gradient(FamilySums statistics, double* out) const override;
 

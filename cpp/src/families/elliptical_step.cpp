@@ -4,10 +4,18 @@
 #include <cmath>
 
 #include "families/elliptical.hpp"
+#include "families/scale_matrix.hpp"
 #include "support/parallel.hpp"
 #include "support/scratch.hpp"
 
 namespace bellmix {
+
+namespace {
+
+// The expected information in one row, roughly.
+double information_of_eta(double eta, double d) { return d * (d + 2) / (2 * square(1 + (d + 2) * eta)); }
+
+}  // namespace
 
 // The log-likelihood near the current eta, to second order.
 struct Elliptical::EtaQuadratic {
@@ -89,7 +97,7 @@ void Elliptical::maximise_df(FamilySums statistics, Step step, bool with_scale, 
     if (!(at.total > kEmptyTotal)) return eta;
     if (step == Step::plain) return std::min(em_update_of_eta(eta, at.slope / at.total), kLargestEta);
     // Newton's step, kept near the current value. Away from the maximum, a share of the expected information stands in.
-    const double expected = at.total * d * (d + 2) / (2 * square(1 + (d + 2) * eta));
+    const double expected = at.total * information_of_eta(eta, d);
     const double target = eta + at.slope / std::max(at.information, 0.2 * expected);
     if (std::isnan(target)) return eta;
     return std::clamp(target, eta > 0.05 ? eta / 4 : 0, std::min(2 * eta + 0.1, kLargestEta));
@@ -109,6 +117,25 @@ void Elliptical::maximise_df(FamilySums statistics, Step step, bool with_scale, 
     const double tau = (coordinates[stride() - 1] - eta(k)) * sums[kByEtaAndTau] / sums[kTauInformation];
     const double stretch = std::exp(std::clamp(tau, -1.0, 1.0) / 2);
     for (size_t i = 0; i < factor_size_; ++i) coordinates[width() + i] *= stretch;
+  }
+}
+
+void Elliptical::add_expected_sums(const double* totals, double* sums) const {
+  const size_t d = width();
+  for (size_t k = 0; k < components(); ++k, sums += sums_size()) {
+    sums[0] += totals[k];
+    const std::vector<double> matrix = diagonal_ ? std::vector<double>() : outer_square(factor(k), d);
+    for (size_t i = 0; i < d; ++i) {
+      sums[1 + d + diagonal_index(i)] -=
+          totals[k] * group().reg_covar * square(inverse_units_[i]);  // the M-step adds it again
+      if (diagonal_) sums[1 + d + i] += totals[k] * square(factor(k)[i]);
+      if (!diagonal_) kernels().add_multiple(totals[k], &matrix[i * d], i + 1, sums + 1 + d + triangle(i));
+    }
+    if (!student_) continue;
+    double* derivatives = sums + sums_size() - kTailDerivatives;
+    derivatives[kByEta] -= totals[k] * tail_constants_[k].slope;
+    derivatives[kEtaInformation] += totals[k] * (tail_constants_[k].curvature + information_of_eta(eta(k), real(d)));
+    derivatives[kTauInformation] += totals[k] * real(d) / (2 + 2 * (real(d) + 2) * eta(k));
   }
 }
 

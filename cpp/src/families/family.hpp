@@ -9,6 +9,7 @@
 
 #include "bellmix/fit.hpp"
 #include "families/block.hpp"
+#include "support/errors.hpp"
 #include "support/numbers.hpp"
 
 namespace bellmix {
@@ -103,6 +104,10 @@ class Family : public Densities {
   virtual void accumulate(const Block& block, double* scratch, const double* responsibilities, double* sums) const = 0;
   // Called once after a pass, for a family that accumulates in a cheaper form than the one it reads. It is linear.
   virtual void finish_sums(double* /*sums*/) const {}
+  // Adds the sums that rows drawn from each component would give on average, for the given totals. Online EM needs it.
+  virtual void add_expected_sums(const double* /*totals*/, double* /*sums*/) const {
+    fail("a ", kind(), " cannot be updated online");
+  }
   // The M-step. `next` starts as a copy of the coordinates, and held ones stay.
   virtual void maximise(FamilySums statistics, Step step, double* next) const = 0;
   // The gradient of the log-likelihood in the coordinates.

@@ -155,6 +155,9 @@ MultivariateT::MultivariateT(const std::vector<double>& loc, std::vector<double>
 std::vector<double> MultivariateNormal::precision() const {
   return ScaleMatrix(parameters()[1], dimension()).inverse();
 }
+std::vector<double> MultivariateNormal::whitener() const {
+  return ScaleMatrix(parameters()[1], dimension()).whitener();
+}
 std::vector<double> MultivariateT::precision() const { return ScaleMatrix(parameters()[1], dimension()).inverse(); }
 
 }  // namespace bellmix

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/kernels.hpp"
 #include "support/errors.hpp"
 #include "support/matrix.hpp"
 
@@ -73,11 +74,21 @@ double ScaleMatrix::deviation_along(const std::vector<double>& a) const {
   return image.stableNorm();
 }
 
+std::vector<double> ScaleMatrix::whitener() const {
+  if (diagonal_) return values_of(Matrix(as_vector(factor_.data(), width_).cwiseInverse().asDiagonal()));
+  std::vector<double> packed(factor_.size());
+  kernels().invert_triangle(factor_.data(), width_, packed.data());
+  std::vector<double> full(width_ * width_, 0.0);
+  for (size_t i = 0; i < width_; ++i) std::copy_n(&packed[triangle(i)], i + 1, &full[i * width_]);
+  return full;
+}
+
 std::vector<double> ScaleMatrix::inverse() const {
   if (diagonal_) return values_of(Matrix(as_vector(cells_.data(), width_).cwiseInverse().asDiagonal()));
-  const Matrix solved =
-      as_matrix(cells_.data(), width_, width_).llt().solve(Matrix::Identity(index_of(width_), index_of(width_)));
-  return values_of(Matrix(solved.selfadjointView<Eigen::Lower>()));
+  const std::vector<double> root = whitener();
+  Matrix product = Matrix::Zero(index_of(width_), index_of(width_));
+  product.selfadjointView<Eigen::Lower>().rankUpdate(as_matrix(root.data(), width_, width_).transpose());
+  return values_of(Matrix(product.selfadjointView<Eigen::Lower>()));
 }
 
 Parameter ScaleMatrix::as_parameter(std::string name) const {

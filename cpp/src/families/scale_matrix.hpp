@@ -25,7 +25,8 @@ class ScaleMatrix {
   double log_determinant() const;
   // sqrt(a' M a), through the factor, where nothing can cancel to below zero.
   double deviation_along(const std::vector<double>& a) const;
-  // In full.
+  // Both in full. The whitener is the inverse of the factor.
+  std::vector<double> whitener() const;
   std::vector<double> inverse() const;
   Parameter as_parameter(std::string name) const;
 

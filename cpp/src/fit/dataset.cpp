@@ -20,13 +20,7 @@ Sample Dataset::check_and_glance(Source& source) {
   if (!names_.empty() && names_.size() != width())
     fail("there are ", names_.size(), " column names for ", width(), " columns");
   if (counts.rows == 0) fail("X has no rows");
-  if (counts.first_bad_weight != Summary::kNoRow) {
-    fail("sample_weight must be finite and at least 0, but is not at row ", counts.first_bad_weight);
-  }
-  if (counts.first_infinite_row != Summary::kNoRow) {
-    fail("X has an infinite value at row ", counts.first_infinite_row,
-         is_table_ ? ", " + describe(counts.infinite_column) : "");
-  }
+  check_values(counts);
   if (counts.usable_rows == 0) {
     fail(counts.weighted ? "sample_weight is zero for every row of X that has a value" : "X has only missing values");
   }
@@ -44,6 +38,16 @@ Sample Dataset::check_and_glance(Source& source) {
   return sample(std::max<size_t>(1024, 2 * width() + 64), 0);
 }
 
+void Dataset::check_values(const Summary::Counts& counts) const {
+  if (counts.first_bad_weight != Summary::kNoRow) {
+    fail("sample_weight must be finite and at least 0, but is not at row ", counts.first_bad_weight);
+  }
+  if (counts.first_infinite_row != Summary::kNoRow) {
+    fail("X has an infinite value at row ", counts.first_infinite_row,
+         is_table_ ? ", " + describe(counts.infinite_column) : "");
+  }
+}
+
 void Dataset::check_count(size_t components) const {
   if (components > usable_rows())
     fail("n_components is ", components, ", but X has only ", usable_rows(), " usable rows");
@@ -53,10 +57,18 @@ std::string Dataset::describe(size_t column) const {
   return "column " + std::to_string(column) + (names_.empty() ? "" : " ('" + names_[column] + "')");
 }
 
+// A fifth more rows than are wanted pass it on average, unless some are heavy enough to pass for certain.
+double Dataset::least_priority(size_t size) const {
+  const double priority = n_samples_ / (1.2 * real(size));
+  const double heaviest = summary_.counts.weighted ? n_samples_ / summary_.counts.weight_sum : 1;
+  return priority > heaviest ? priority : 0;
+}
+
 Sample Dataset::sample(size_t size, std::uint64_t seed) const {
   const Summary::Counts& counts = summary_.counts;
   const bool stratified = !counts.weighted && (counts.usable_rows == counts.rows || counts.rows <= size);
-  return {source_.offer({size, counts.rows, seed, stratified}, nullptr), size, width()};
+  const SampleRequest request{size, counts.rows, seed, stratified, stratified ? 0 : least_priority(size)};
+  return {source_.offer(request, nullptr), request, width()};
 }
 
 Sample Dataset::sample_surprises(size_t size, std::uint64_t seed, const Model& model, const Sample& plain) const {
@@ -69,7 +81,8 @@ Sample Dataset::sample_surprises(size_t size, std::uint64_t seed, const Model& m
   };
   const double typical = quantile(0.5);
   const double deviation = std::max(typical - quantile(0.16), 0.5);
-  return {source_.offer({size, summary_.counts.rows, seed, false, typical, deviation}, &model), size, width()};
+  const SampleRequest request{size, summary_.counts.rows, seed, false, least_priority(size), typical, deviation};
+  return {source_.offer(request, &model), request, width()};
 }
 
 }  // namespace bellmix

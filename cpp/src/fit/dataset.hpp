@@ -21,6 +21,8 @@ class Dataset {
   const Summary::Counts& counts() const { return summary_.counts; }
   double n_samples() const { return n_samples_; }
   const ColumnRange& range(size_t column) const { return summary_.columns[column]; }
+  // Refuses bad weights and infinities, in these rows or in others on the same columns.
+  void check_values(const Summary::Counts& counts) const;
   void check_count(size_t components) const;
   const std::vector<std::string>& names() const { return names_; }
   // "column 2", or "column 2 ('speed')".
@@ -33,6 +35,7 @@ class Dataset {
   Sample sample_surprises(size_t size, std::uint64_t seed, const Model& model, const Sample& plain) const;
 
  private:
+  double least_priority(size_t size) const;
   Sample check_and_glance(Source& source);
 
   const Source& source_;

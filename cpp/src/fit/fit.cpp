@@ -4,18 +4,23 @@
 
 #include "families/arguments.hpp"
 #include "families/registry.hpp"
+#include "fit/entry_points.hpp"
 #include "fit/options.hpp"
 #include "fit/solve.hpp"
 #include "support/errors.hpp"
 
 namespace bellmix {
 
-MixtureFit fit_mixture(const DataView& x, size_t n_components, const FitOptions& options) {
-  check_request(options, x.columns(), n_components);
-  MemorySource source({x, options.sample_weight});
-  const Dataset data(source, x.is_table(), options.columns);
+MixtureFit fit_source(Source& source, size_t n_components, const FitOptions& options) {
+  check_request(options, source.columns(), n_components);
+  const Dataset data(source, source.is_table(), options.columns);
   const Problem problem(data, n_components, options);
   return report(problem, solve(problem));
+}
+
+MixtureFit fit_mixture(const DataView& x, size_t n_components, const FitOptions& options) {
+  MemorySource source({x, options.sample_weight});
+  return fit_source(source, n_components, options);
 }
 
 DistributionFit fit_distribution(std::string_view kind, const DataView& x, const Parameters& given,

@@ -320,7 +320,7 @@ Start search_for_start(const Problem& problem, Effort effort, const Model* lead)
   second.try_models(models_of(first.finalists(), std::move(others)));
   second.explore(
       {0, 0, std::min<size_t>(budget.patience, 3), 0, std::max(budget.most_cycles / 2, 160 * second.pass_cycles())});
-  const bool sound = second.finalists()[0].is_sound();
+  const bool sound = first.finalists()[0].is_sound() || second.finalists()[0].is_sound();
   if (effort == Effort::pilot) return {std::move(second.finalists()[0].model), sound};
   return {race_on_all_rows(problem, models_of(second.finalists(), {})), sound};
 }

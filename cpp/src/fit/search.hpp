@@ -17,7 +17,7 @@ enum class Effort : std::uint8_t {
 // them, reach on samples of the rows. `lead`, if given, is a fit with as many components, or with one fewer.
 struct Start {
   Model model;
-  bool sound;  // on the rows that it was found on
+  bool sound;  // on some sample
 };
 Start search_for_start(const Problem& problem, Effort effort, const Model* lead);
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "families/registry.hpp"
+#include "fit/entry_points.hpp"
 #include "fit/options.hpp"
 #include "fit/solve.hpp"
 #include "support/errors.hpp"
@@ -92,6 +93,11 @@ size_t settle(std::vector<std::optional<Entry>>& entries, Criterion criterion, d
 }  // namespace
 
 Selection select_mixture(const DataView& x, const Candidates& candidates, const FitOptions& options) {
+  MemorySource source({x, options.sample_weight});
+  return select_on_source(source, candidates, options);
+}
+
+Selection select_on_source(Source& source, const Candidates& candidates, const FitOptions& options) {
   std::vector<size_t> counts = candidates.n_components;
   std::ranges::sort(counts);
   counts.erase(std::ranges::unique(counts).begin(), counts.end());
@@ -99,15 +105,14 @@ Selection select_mixture(const DataView& x, const Candidates& candidates, const 
   if (options.init) fail("init fixes the number of components, so it cannot be used to select one");
   const std::vector<FitOptions> variants = variants_of(candidates, options);
   for (const FitOptions& variant : variants) {
-    for (const size_t count : {counts.front(), counts.back()}) check_request(variant, x.columns(), count);
+    for (const size_t count : {counts.front(), counts.back()}) check_request(variant, source.columns(), count);
   }
-  MemorySource source({x, options.sample_weight});
-  const Dataset data(source, x.is_table(), options.columns);
+  const Dataset data(source, source.is_table(), options.columns);
   data.check_count(counts.back());
 
   // Small fits cannot use threads well themselves. Progress is reported on the caller's thread alone.
   const bool is_small = data.usable_rows() * data.width() < 20'000;
-  const double cycles = is_small && !options.progress ? kInf : 0;
+  const double cycles = is_small && source.is_local() && !options.progress ? kInf : 0;
   std::vector<std::vector<Entry>> chains(variants.size());
   parallel_for(variants.size(), cycles, [&](size_t i) { chains[i] = fit_rising_counts(data, counts, variants[i]); });
   std::vector<std::optional<Entry>> entries;

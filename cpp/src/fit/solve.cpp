@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "em/ascent.hpp"
 #include "fit/soundness.hpp"
@@ -15,18 +16,23 @@ constexpr size_t kDefaultMaxIter = 10'000;
 
 Solution run_on_all_rows(const Problem& problem, Model start) {
   const FitOptions& options = problem.options();
-  Ascent run(std::move(start), problem.data().source(), problem.accelerates());
+  Ascent run(std::move(start), problem.data().source(), problem.accelerates() && !options.last_change_from);
   if (!(run.log_likelihood() > -1e300)) fail("the start gives some rows of X zero density: check init and fixed");
+  const double initial = run.log_likelihood();
+  const double rows = problem.data().n_samples();
   std::vector<double> history;
-  while (history.size() < options.max_iter.value_or(kDefaultMaxIter) && !run.has_converged(options.tol)) {
+  double earlier = options.last_change_from.value_or(0);
+  bool converged = false;
+  while (history.size() < options.max_iter.value_or(kDefaultMaxIter) && !converged) {
+    const double change = run.log_likelihood() / rows - std::exchange(earlier, run.log_likelihood() / rows);
     run.step();
+    converged = options.last_change_from ? std::abs(change) < options.tol : run.has_converged(options.tol);
     history.push_back(run.log_likelihood());
-    if (options.progress) {
-      options.progress({history.size(), run.log_likelihood(), run.remaining_gain() / problem.data().n_samples()});
-    }
+    if (options.progress) options.progress({history.size(), run.log_likelihood(), run.remaining_gain() / rows});
   }
-  return {run.model(), run.statistics(), std::move(history), run.has_converged(options.tol),
-          collapsed_components(run.model(), run.statistics(), {problem.data().source(), problem.data().n_samples()})};
+  return {run.model(), run.statistics(),
+          initial,     std::move(history),
+          converged,   collapsed_components(run.model(), run.statistics(), {problem.data().source(), rows})};
 }
 
 bool is_ill_conditioned(const Model& model) {
@@ -79,6 +85,7 @@ MixtureFit report(const Problem& problem, const Solution& solution) {
                  .n_parameters = solution.model.free_parameters(),
                  .n_samples = data.n_samples(),
                  .converged = solution.converged,
+                 .initial_log_likelihood = solution.initial_log_likelihood,
                  .history = solution.history,
                  .collapsed = std::move(ordered_collapsed),
                  .redundant_columns = problem.redundant_columns(solution.model)};

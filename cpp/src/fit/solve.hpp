@@ -10,6 +10,7 @@ namespace bellmix {
 struct Solution {
   Model model;
   Statistics statistics;
+  double initial_log_likelihood;
   std::vector<double> history;
   bool converged = false;
   std::vector<size_t> collapsed;

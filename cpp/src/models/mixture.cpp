@@ -18,6 +18,13 @@ namespace {
 
 const MixtureLaw& mixture_law(const Mixture& mixture) { return static_cast<const MixtureLaw&>(mixture.law()); }
 
+bool reaches_every_row(const Law& law, const DataView& x, Scores scores) {
+  std::atomic<bool> unreached = false;
+  scores.unreached = &unreached;
+  score_rows(scorer_of(law), x, scores);
+  return !unreached;
+}
+
 // Weights that sum to one up to rounding keep their bits. Those typed to six digits are rescaled.
 std::vector<double> checked_weights(std::vector<double> weights, size_t components) {
   if (weights.size() != components) fail("there are ", weights.size(), " weights for ", components, " components");
@@ -117,10 +124,10 @@ std::vector<double> Mixture::responsibilities(const DataView& x) const {
   return out;
 }
 
-void Mixture::responsibilities(const DataView& x, std::span<double> out) const {
+bool Mixture::responsibilities(const DataView& x, std::span<double> out) const {
   check_columns(*this, x);
   check_output_size(out.size(), x.rows() * weights().size());
-  score_rows(scorer_of(law()), x, {.responsibilities = out.data()});
+  return reaches_every_row(law(), x, {.responsibilities = out.data()});
 }
 
 std::vector<std::int64_t> Mixture::predict(const DataView& x) const {
@@ -129,10 +136,10 @@ std::vector<std::int64_t> Mixture::predict(const DataView& x) const {
   return out;
 }
 
-void Mixture::predict(const DataView& x, std::span<std::int64_t> out) const {
+bool Mixture::predict(const DataView& x, std::span<std::int64_t> out) const {
   check_columns(*this, x);
   check_output_size(out.size(), x.rows());
-  score_rows(scorer_of(law()), x, {.labels = out.data()});
+  return reaches_every_row(law(), x, {.labels = out.data()});
 }
 
 void Mixture::rvs(std::span<double> out, std::span<std::int64_t> labels, std::uint64_t seed) const {

@@ -30,6 +30,7 @@ std::atomic<bool> forked = false;
 [[maybe_unused]] const int kForkHandler = pthread_atfork(nullptr, nullptr, [] { forked = true; });
 
 thread_local InterruptScope* interrupt_scope = nullptr;
+thread_local bool serial = false;
 // Set while this thread works in a team.
 thread_local const std::atomic<bool>* team_failed = nullptr;
 
@@ -37,7 +38,7 @@ thread_local const std::atomic<bool>* team_failed = nullptr;
 struct Abandoned : std::exception {};
 
 int team_size(size_t count, double cycles) {
-  if (count < 2 || cycles < 2 * kCyclesPerThread || team_failed != nullptr) return 1;
+  if (count < 2 || cycles < 2 * kCyclesPerThread || serial || team_failed != nullptr) return 1;
   return static_cast<int>(std::min({static_cast<double>(thread_count()), real(count), cycles / kCyclesPerThread}));
 }
 
@@ -73,6 +74,9 @@ void add_to(std::span<double> total, const double* sums) {
 }
 
 }  // namespace
+
+SerialScope::SerialScope(bool active) : outer_(std::exchange(serial, serial || active)) {}
+SerialScope::~SerialScope() { serial = outer_; }
 
 InterruptScope::InterruptScope(std::function<void()> check) : check_(std::move(check)), outer_(interrupt_scope) {
   interrupt_scope = this;

@@ -32,6 +32,18 @@ class FunctionRef<Result(Arguments...)> {
 int thread_count();
 bool has_openmp();
 
+// While an active one lives, this thread starts no others.
+class SerialScope {
+ public:
+  explicit SerialScope(bool active);
+  ~SerialScope();
+  SerialScope(const SerialScope&) = delete;
+  SerialScope& operator=(const SerialScope&) = delete;
+
+ private:
+  bool outer_;
+};
+
 // Runs task(0) to task(count - 1), on several threads if `cycles`, a rough total cost, repays them. Nested calls run
 // serially. The first exception stops the rest and reaches the caller, and so does an interrupt.
 void parallel_for(std::size_t count, double cycles, FunctionRef<void(std::size_t)> task);

@@ -1,0 +1,231 @@
+"""What the three estimators share."""
+
+import time
+from collections.abc import Callable, Iterator
+from numbers import Integral, Real
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+from sklearn import exceptions
+from sklearn.base import BaseEstimator, DensityMixin
+from sklearn.utils import assert_all_finite, check_random_state
+from sklearn.utils._param_validation import Interval
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from .. import _arguments, _core, _warnings
+from .._data import Array, Floats, real_array
+from .._distribution import wrap_as
+from .._fitting import fit_mixture, fit_quietly, warn_of_degeneracy
+from .._mixture import Mixture
+from .._request import core_options
+from .._results import MixtureFit, Progress
+
+Self = TypeVar("Self", bound="BaseMixture")
+
+
+class ConvergenceWarning(exceptions.ConvergenceWarning, _warnings.ConvergenceWarning):  # type: ignore[misc]
+    """A filter for either library's warning catches it."""
+
+
+class BaseMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
+    """A subclass gives its options for `fit_mixture`, and sets its own attributes from a model."""
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "n_components": [Interval(Integral, 1, None, closed="left")],
+        "tol": [Interval(Real, 0, None, closed="left"), None],
+        "max_iter": [Interval(Integral, 0, None, closed="left"), None],
+        "n_init": [Interval(Integral, 1, None, closed="left"), None],
+        "random_state": ["random_state", np.random.Generator],
+        "warm_start": ["boolean"],
+        "verbose": ["verbose"],
+        "verbose_interval": [Interval(Integral, 1, None, closed="left")],
+    }
+
+    def _family_options(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def _set_component_attributes(self, components: tuple[Any, ...]) -> None:
+        raise NotImplementedError
+
+    def _starts(self, X: Floats, weights: Floats | None, random_state: Any) -> Iterator[Mixture | None]:
+        """None leaves the starts to the library's search."""
+        yield None
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "weights_")
+
+    @property
+    def model_(self) -> Mixture:
+        """The fitted `bellmix.Mixture`."""
+        check_is_fitted(self)
+        return self._model
+
+    def _adopt(self, model: Mixture) -> None:
+        self._model = model
+        self.weights_ = model.weights.copy()
+        self._set_component_attributes(model.components)
+
+    def _rows(self, X: Any, reset: bool = False, **checks: Any) -> Floats:
+        """Infinities are left to the core, which meets them in the pass that it makes anyway."""
+        if isinstance(X, np.ma.MaskedArray):
+            X = real_array(X, "X")  # scikit-learn would drop the mask
+        rows: Floats = validate_data(
+            self, X, reset=reset, dtype=[np.float64, np.float32], ensure_all_finite=False, **checks
+        )
+        return rows
+
+    def _scored(self, method: Callable[[Floats], tuple[Any, bool]], X: Any) -> Any:
+        rows = self._rows(X)
+        result, reached_all = method(rows)
+        if not reached_all:
+            assert_all_finite(rows, allow_nan=True, input_name="X")
+        return result
+
+    def _options(self, rows: Floats, **given: Any) -> dict[str, Any]:
+        options = (fit_mixture.__kwdefaults__ or {}) | self._family_options() | given
+        return core_options(options, [str(name) for name in getattr(self, "feature_names_in_", [])], rows.shape)
+
+    def _random_state(self) -> Any:
+        return (
+            self.random_state
+            if isinstance(self.random_state, np.random.Generator)
+            else check_random_state(self.random_state)
+        )
+
+    def _run(self, rows: Floats, options: dict[str, Any], index: int) -> MixtureFit:
+        began = time.perf_counter()
+
+        def say(text: str, log_likelihood: float) -> None:
+            details = f"\t time lapse {time.perf_counter() - began:.5f}s\t log-likelihood {log_likelihood:.5f}"
+            print(text + details * (self.verbose >= 2))
+
+        def report(progress: Progress) -> None:
+            if progress.iteration % self.verbose_interval == 0:
+                say(f"  Iteration {progress.iteration}", progress.log_likelihood)
+
+        if self.verbose:
+            print(f"Initialization {index}")
+        fit = fit_quietly(rows, self.n_components, options, report if self.verbose else False)
+        if self.verbose:
+            say(f"Initialization {'converged' if fit.converged else 'did not converge'}.", fit.log_likelihood)
+        return fit
+
+    def _lower_bounds(self, fit: MixtureFit) -> list[float]:
+        """With an explicit tol they lag by one M-step, as in scikit-learn."""
+        totals = fit.history if self.tol is None else np.r_[fit.initial_log_likelihood, fit.history][:-1]
+        return [float(total) for total in totals / fit.n_samples]
+
+    def _fit(self, rows: Floats, sample_weight: Any) -> None:
+        weights = _arguments.row_weights(sample_weight)
+        if len(rows) < self.n_components:
+            raise ValueError(
+                f"Expected n_samples >= n_components but got n_components = {self.n_components}, "
+                f"n_samples = {len(rows)}"
+            )
+        warm = self.warm_start and hasattr(self, "converged_")
+        random_state = self._random_state()
+        # An integer gives the very fit that fit_mixture gives for it.
+        seed = self.random_state if isinstance(self.random_state, Integral) else random_state
+        fits = []
+        for index, start in enumerate([self.model_] if warm else self._starts(rows, weights, random_state)):
+            options = self._options(
+                rows, sample_weight=weights, init=start, n_init=self.n_init, max_iter=self.max_iter, random_state=seed
+            )
+            if self.tol is not None:
+                options |= {"tol": self.tol, "last_change_from": self.lower_bound_ if warm else -np.inf}
+                options["max_iter"] = 10_000 if self.max_iter is None else self.max_iter
+            fits.append(self._run(rows, options, index))
+        best = max(fits, key=lambda fit: (not fit.collapsed, self._lower_bounds(fit)[-1:]))
+        self._adopt(best.model)
+        self.converged_, self.n_iter_ = best.converged, best.n_iter
+        self.lower_bounds_: list[float] = self._lower_bounds(best)
+        self.lower_bound_: float = self.lower_bounds_[-1] if self.lower_bounds_ else -np.inf
+        self._free_parameters = best.n_parameters
+        self._weight_seen = float(len(rows) if weights is None else weights.sum(dtype=float))
+        warn_of_degeneracy(best)
+        if not best.converged and self.max_iter != 0:
+            _warnings.warn(
+                "Best performing initialization did not converge. Increase max_iter or tol.", ConvergenceWarning
+            )
+
+    def _rows_to_fit(self, X: Any) -> Floats:
+        self._validate_params()
+        is_warm = self.warm_start and hasattr(self, "converged_")
+        return self._rows(X, reset=not is_warm, ensure_min_samples=2)
+
+    def fit(self: Self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Fits the mixture. NaN is a missing cell, and a weight of w acts as w copies of its row."""
+        self._fit(self._rows_to_fit(X), sample_weight)
+        return self
+
+    def fit_predict(self, X: Any, y: Any = None, sample_weight: Any = None) -> Any:
+        """Fits the mixture, and labels the rows."""
+        rows = self._rows_to_fit(X)
+        self._fit(rows, sample_weight)
+        return self._model.predict(rows)
+
+    def partial_fit(self: Self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Learns from one more batch by online EM. The first is fitted in full, so it should hold every cluster."""
+        if not hasattr(self, "_weight_seen"):
+            return self.fit(X, y, sample_weight)
+        rows = self._rows(X)
+        options = self._options(rows, sample_weight=sample_weight)
+        core, self._weight_seen = _core.update_mixture(self.model_._core, self._weight_seen, rows, options)
+        self._adopt(wrap_as(Mixture, core))
+        return self
+
+    def predict(self, X: Any) -> Any:
+        """The likeliest component of each row."""
+        return self._scored(self.model_._core.predict, X)
+
+    def predict_proba(self, X: Any) -> Array:
+        """The posterior probability of each component."""
+        return np.asarray(self._scored(self.model_._core.responsibilities, X))
+
+    def score_samples(self, X: Any) -> Any:
+        """The log-density of each row's observed cells."""
+        core = self.model_._core
+        return self._scored(lambda rows: (logs := core.evaluate(_core.LOGPDF, rows), logs.min() > -np.inf), X)
+
+    def _total(self, X: Any, sample_weight: Any = None) -> tuple[float, float]:
+        """The log-likelihood and the weight of the rows in which something is observed."""
+        scores = self.score_samples(X)
+        weights = _arguments.row_weights(sample_weight)
+        if weights is None:
+            return float(np.nansum(scores)), float(np.count_nonzero(~np.isnan(scores)))
+        if weights.shape != scores.shape or not np.all((weights >= 0) & np.isfinite(weights)) or not weights.any():
+            raise ValueError("sample_weight must have a finite entry of at least 0 for each row, and not be all zero")
+        used = (weights > 0) & ~np.isnan(scores)
+        return float(weights[used] @ scores[used]), float(weights[used].sum(dtype=float))
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """The mean log-likelihood."""
+        total, rows = self._total(X, sample_weight)
+        return total / rows if rows else np.nan
+
+    def _n_parameters(self) -> int:
+        return self._free_parameters
+
+    def bic(self, X: Any) -> float:
+        """The Bayesian information criterion on X. Lower is better."""
+        total, rows = self._total(X)
+        return float(self._n_parameters() * np.log(rows) - 2 * total)
+
+    def aic(self, X: Any) -> float:
+        """Akaike's information criterion on X. Lower is better."""
+        total = self._total(X)[0]
+        return 2 * self._n_parameters() - 2 * total
+
+    def sample(self, n_samples: int = 1) -> tuple[Array, Any]:
+        """Random rows, grouped by component, and their labels."""
+        model = self.model_
+        if n_samples < 1:
+            raise ValueError(f"Invalid value for 'n_samples': {n_samples}. The sampling requires at least one sample.")
+        rows, labels = model.rvs(n_samples, self._random_state(), return_labels=True)
+        order = np.argsort(labels, kind="stable")
+        return rows[order], labels[order]
