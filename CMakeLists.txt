@@ -5,6 +5,7 @@ project(bellmix VERSION ${version} LANGUAGES CXX)
 
 option(BELLMIX_PYTHON "Build the Python module" OFF)
 option(BELLMIX_TESTS "Build the C++ tests" OFF)
+option(BELLMIX_FUZZ "Build the libFuzzer target, with Clang" OFF)
 option(BELLMIX_OPENMP "Use OpenMP threads if the compiler has them" ON)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

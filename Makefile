@@ -17,7 +17,7 @@ test: install $(VENV)/test.stamp
 	$(BIN)/cmake --build $(BUILD) --target bellmix_tests
 	for level in $$(python -c "import bellmix; print(*bellmix.build_info()['simd_available'])"); do \
 	  echo "C++ tests on $$level"; BELLMIX_SIMD=$$level $(BUILD)/cpp/bellmix_tests --report_level=short || exit 1; done
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest -W error::UserWarning -W error::RuntimeWarning
 
 lint: install $(VENV)/test.stamp $(VENV)/lint.stamp
 	$(BIN)/ruff check .

@@ -63,3 +63,8 @@ if(BELLMIX_TESTS)
   bellmix_compile_options(bellmix_tests)
   target_link_libraries(bellmix_tests PRIVATE bellmix bellmix_boost Threads::Threads)
 endif()
+
+if(BELLMIX_FUZZ)
+  add_executable(bellmix_fuzz tests/fuzz/loader.cpp)
+  target_link_libraries(bellmix_fuzz PRIVATE bellmix -fsanitize=fuzzer)
+endif()

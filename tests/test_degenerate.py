@@ -89,3 +89,13 @@ def test_a_nearly_constant_column_has_its_exact_variance():
 def test_rounded_wind_directions_have_a_sound_fit(k):
     directions = real_data("wind_london")["direction_deg"]
     assert not bm.fit_mixture(directions, k, family="von_mises", period=360).collapsed
+
+
+@pytest.mark.parametrize("seed", [24, 28, 122, 269, 467, 1524])
+def test_repeats_are_no_evidence_for_a_flat_component(seed):
+    r = rng(seed)
+    data, counts = r.standard_t(5, (80, 3)) + 5 * (r.random((80, 1)) < 0.4), r.integers(1, 4, 80)
+    fits = [bm.fit_mixture(data, 3, sample_weight=counts * scale) for scale in (1, 0.5)]
+    assert fits[0].model.weights == approx(fits[1].model.weights, abs=1e-4)
+    for fit in *fits, bm.fit_mixture(np.repeat(data, counts, axis=0), 3):
+        assert min(np.linalg.eigvalsh(c.cov)[0] for c in fit.model.components) > 1e-4

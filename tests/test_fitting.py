@@ -80,6 +80,7 @@ def test_stopping_early_warns_and_progress_sees_each_step():
         ({"period": 360}, "period"),
         ({"tol": -1}, "tol"),
         ({"tol": 0}, "max_iter"),
+        ({"init": bm.Mixture([bm.VonMises(1, period=24)] * 2, [0.5, 0.5])}, "init is circular"),
         ({"n_init": 0}, "n_init"),
         ({"reg_covar": -1}, "reg_covar"),
         ({"init": bm.Mixture([bm.Normal()], [1])}, "init has 1"),

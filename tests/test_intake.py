@@ -143,3 +143,22 @@ def test_too_many_components_are_refused_before_any_row_is_read():
 def test_degrees_are_not_read_as_radians(call):
     with pytest.raises(ValueError, match="period=360"):
         call([350, 355, 5, 12])
+
+
+def test_held_values_are_matched_by_label():
+    turned = FRAME[["c", "a", "b"]]
+    law = bm.MultivariateT.fit(FRAME, loc=turned.mean(), shape=turned.cov())
+    assert law.loc == pytest.approx(FRAME.mean().to_numpy()) and law.shape == pytest.approx(FRAME.cov().to_numpy())
+    fit = bm.fit_mixture(FRAME, 1, fixed={0: {"loc": {"c": 3, "a": 1, "b": 2}}})
+    assert fit.model.components[0].loc.tolist() == [1, 2, 3]
+    with pytest.raises(ValueError, match="labelled 'x'"):
+        bm.MultivariateNormal.fit(FRAME, loc={"x": 1, "a": 1, "b": 2})
+
+
+def test_a_number_that_could_be_a_name_or_an_index():
+    frame = pd.DataFrame(WHOLE)
+    law = bm.MultivariateNormal.fit(frame[[1, 2]])
+    assert_array_equal(law.logpdf(frame), law.logpdf(WHOLE[:, 1:]))
+    assert law.marginal("1").columns == ("1",)
+    with pytest.raises(ValueError, match="index or a name"):
+        law.marginal(1)

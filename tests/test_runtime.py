@@ -3,7 +3,9 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 import threadpoolctl
 from helpers import ROOT, run_python
@@ -78,6 +80,29 @@ def test_a_bar_shows_when_asked_for_or_on_a_terminal(capsys, monkeypatch):
     assert "iteration 400" in capsys.readouterr().err
     bm.fit_mixture(X, 8, progress=False, **options)
     assert capsys.readouterr().err == ""
+
+
+def test_fits_from_many_threads_at_once():
+    X = bm.Mixture([bm.MultivariateT([0, 4 * k], [1, 2], 5) for k in range(3)], [0.5, 0.3, 0.2]).rvs(20_000, 0)
+    X[::9, 0] = float("nan")
+    shared = bm.fit_mixture(X, 3).model
+
+    def work(seed):
+        return bm.fit_mixture(X, 3, family="t", random_state=seed % 2).log_likelihood, shared.logpdf(X).sum()
+
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(work, range(16))) == [work(0), work(1)] * 8
+
+
+def test_more_than_two_billion_rows():
+    n = 2**31 + 1000
+    x = np.zeros(n, "f4")  # untouched pages take no memory
+    x[[5, 2**31 + 7, -1]] = 1, 2, 3
+    law = bm.Normal.fit(x)
+    assert [law.loc, law.scale] == pytest.approx([6 / n, np.sqrt(14 / n - (6 / n) ** 2)], rel=1e-9)
+    x[-2] = np.inf
+    with pytest.raises(ValueError, match=f"row {(n - 2) // 8}, column 6"):
+        bm.MultivariateNormal.fit(x.reshape(-1, 8))
 
 
 def test_a_forked_child_can_fit():

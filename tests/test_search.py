@@ -129,3 +129,11 @@ def test_selection_takes_the_lowest_sound_criterion(criterion):
 def test_selection_holds_df_for_t_alone():
     selection = bm.select_mixture(clusters(900, 2, 2, gap=9, df=3)[0], [1, 2], family=["gaussian", "t"], df=3)
     assert [c.df for c in selection.best.model.components] == [3, 3]
+
+
+@pytest.mark.parametrize(("near", "far"), [(70, 30), (14, 6), (6000, 3500)])
+def test_one_t_finds_the_heavy_tailed_peak(near, far):
+    x = np.r_[rng(0).normal(size=near), rng(1).normal(30, 1, far)]
+    peaks = stats.t.fit(x, 0.6, loc=0, scale=1), (np.inf, x.mean(), x.std())
+    assert bm.StudentT.fit(x).logpdf(x).sum() > max(stats.t.logpdf(x, *peak).sum() for peak in peaks) - 1e-6
+    assert bm.StudentT.fit([0, 0.01, 0.02, 5, 10, 15, 20], df=1, scale=0.1).loc == approx(0.01, abs=0.002)

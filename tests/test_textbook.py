@@ -129,3 +129,9 @@ def test_special_functions_broadcast_and_keep_their_limits():
     assert_array_equal(bm.special.bessel_ratio_inverse([0, 1, -0.1, 1.1]), [0, np.inf, np.nan, np.nan])
     with pytest.raises(ValueError, match="dim"):
         bm.special.bessel_ratio(1.0, 0)
+
+
+@pytest.mark.parametrize("scale", [1e-170, 1e200])
+def test_the_deviation_of_a_mixture_in_extreme_units(scale):
+    law = bm.Mixture([bm.Normal(0, scale), bm.Normal(scale, scale)], [0.5, 0.5])
+    assert law.std() / scale == approx(np.sqrt(1.25))

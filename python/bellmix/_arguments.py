@@ -3,7 +3,7 @@
 import numbers
 import operator
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -62,6 +62,8 @@ def parameters(**given: Any) -> dict[str, Any]:
 def column(key: Any, names: Sequence[str], width: int) -> int:
     """A column's index, from its name or from an index that may count from the end."""
     if not isinstance(key, str | bool) and hasattr(key, "__index__") and -width <= key < width:
+        if str(key) in names and names.index(str(key)) != key % width:
+            raise ValueError(f"column {key} could be an index or a name: pass the name as text, as in '{key}'")
         return int(key) % width
     if str(key) not in names:
         known = f"the columns are {list(names)}" if names else f"there are {width}, with no names"
@@ -77,6 +79,24 @@ def by_column(given: Any, names: Sequence[str], width: int, name: str) -> dict[i
     if len(dict(pairs)) < len(pairs):
         raise ValueError(f"{name} names a column twice")
     return dict(pairs)
+
+
+def in_column_order(value: Any, names: Sequence[str], name: str) -> Any:
+    """A mapping, Series or square frame that is labelled by columns, as plain values in the order of `names`."""
+    is_labelled = isinstance(value, Mapping) or hasattr(value, "iloc")
+    labels = [str(label) for label in value.keys()] if is_labelled else []  # noqa: SIM118 (a Series iterates over values)
+    if not names or not labels or (labels == [str(j) for j in range(len(labels))] and not set(labels) <= set(names)):
+        return value
+    if unknown := [label for label in labels if label not in names]:
+        raise ValueError(f"{name} is labelled {unknown[0]!r}, but the columns are {list(names)}")
+    order = sorted(labels, key=names.index)
+    if getattr(value, "ndim", 1) == 2:
+        square = value.rename(index=str, columns=str)
+        return (
+            square.loc[order, order] if set(square.index) == set(order) else square.set_axis(labels).loc[order, order]
+        )
+    by_label = {str(label): entry for label, entry in value.items()}
+    return [by_label[label] for label in order]
 
 
 def row_weights(sample_weight: Any) -> Floats | None:

@@ -76,9 +76,10 @@ def frame_labels(data: Any) -> list[Any] | None:
     return None
 
 
-def column_names(labels: list[Any]) -> list[str]:
-    """Labels as text. The numbering that pandas gives to an unnamed frame names nothing."""
-    return [] if labels == list(range(len(labels))) else [str(label) for label in labels]
+def column_names(labels: list[Any], wanted: Sequence[str] = ()) -> list[str]:
+    """Labels as text. The numbering that pandas gives to an unnamed frame names nothing, unless those are `wanted`."""
+    names = [str(label) for label in labels]
+    return names if labels != list(range(len(labels))) or (wanted and set(wanted) <= set(names)) else []
 
 
 def _frame_array(frame: Any, all_labels: list[Any], positions: Sequence[int], name: str) -> Floats:
@@ -118,7 +119,7 @@ def read_as(data: Any, columns: Sequence[str], multivariate: bool, name: str = "
         row = data.to_dict()  # one row of a pandas frame
         data = row if any(str(label) in columns for label in row) else data
     labels = frame_labels(data)
-    names = column_names(labels) if labels is not None and columns else []
+    names = column_names(labels, columns) if labels is not None and columns else []
     if labels is None or not names:
         return read(data, name)[0]
     array = _frame_array(data, labels, select_by_name(names, columns, name), name)
@@ -136,7 +137,7 @@ def read_rows(data: Any) -> tuple[Floats, list[str]]:
 def with_columns_replaced(frame: Any, columns: Sequence[str], cells: Array) -> Any:
     """A copy of a pandas or Polars frame, with new cells in the columns that `read_as` would take."""
     labels = list(frame.columns)
-    names = column_names(labels)
+    names = column_names(labels, columns)
     chosen = [labels[names.index(column)] for column in columns] if columns and names else labels
     if hasattr(frame, "with_columns"):
         return frame.with_columns(**dict(zip(chosen, cells.T, strict=True)))

@@ -153,6 +153,7 @@ class Fittable(Single):
         A circular class also takes `period` and `low` here.
         """
         rows, names = read_rows(X)
+        held = {name: _arguments.in_column_order(value, names, name) for name, value in held.items()}
         core, converged, collapsed, redundant = _core.fit_distribution(
             cls._kind, rows, _arguments.parameters(**held), _arguments.row_weights(sample_weight), names
         )

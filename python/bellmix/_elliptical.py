@@ -63,8 +63,7 @@ class _Multivariate(Elliptic, Fittable):
     def __init__(self, loc: Any, matrix_name: str, matrix: Any, **others: Any) -> None:
         # A labelled matrix, such as frame.cov(), names the columns, and a labelled loc is put in its order.
         names = read(matrix, matrix_name)[1] if frame_labels(matrix) is not None else []
-        if names and hasattr(loc, "iloc") and sorted(map(str, loc.index)) == sorted(names):
-            loc = loc.rename(str)[names]
+        loc = _arguments.in_column_order(loc, names, "loc")
         super().__init__(loc=loc, **{matrix_name: matrix}, **others)
         if names:
             self._adopt(self._core.with_columns(names))

@@ -36,7 +36,14 @@ def _circles(options: dict[str, Any], names: Sequence[str], width: int) -> dict[
     return common | {"angles": {j: {name: own[name].get(j) for name in own} for j in columns}}
 
 
-def _fixed(fixed: Any) -> dict[str, Any]:
+def _held_values(value: Any, columns: Sequence[str], name: str) -> list[float]:
+    values: list[float] = read(_arguments.in_column_order(value, columns, name), name)[0].ravel().tolist()
+    if not values:
+        raise ValueError(f"{name} is empty")
+    return values
+
+
+def _fixed(fixed: Any, columns: Sequence[str]) -> dict[str, Any]:
     everything = isinstance(fixed, str) and fixed == "components"
     if fixed is not None and not everything and not isinstance(fixed, Mapping):
         raise TypeError(f"fixed must be 'components' or a mapping from component indices, but is {fixed!r:.60}")
@@ -46,12 +53,8 @@ def _fixed(fixed: Any) -> dict[str, Any]:
         if not isinstance(what, Iterable):
             raise TypeError(f"fixed[{key}] must be a mapping of values or a list of names, but is {what!r:.60}")
         for name in [what] if isinstance(what, str) else what:
-            values = (
-                read(what[name], f"fixed[{key}][{name!r}]")[0].ravel().tolist() if isinstance(what, Mapping) else None
-            )
-            if values == []:
-                raise ValueError(f"fixed[{key}][{name!r}] is empty")
-            held.append((component, _arguments.text(name, f"a name in fixed[{key}]"), values or []))
+            values = _held_values(what[name], columns, f"fixed[{key}][{name!r}]") if isinstance(what, Mapping) else []
+            held.append((component, _arguments.text(name, f"a name in fixed[{key}]"), values))
     return {"fixed": held, "fixed_components": everything}
 
 
@@ -79,7 +82,7 @@ def core_options(options: dict[str, Any], names: list[str], shape: tuple[int, ..
         "background": _arguments.flag(options["background"], "background"),
         "columns": names,
         "init": None if options["init"] is None else options["init"]._core,
-        **_fixed(options["fixed"]),
+        **_fixed(options["fixed"], names),
         "n_init": _optional_count(options, "n_init"),
         "seed": _arguments.seed(options["random_state"]),
         "tol": _arguments.number(options["tol"], "tol"),

@@ -112,9 +112,10 @@ class MixtureFit:
             for k, (weight, own) in enumerate(zip(self.model.weights, cells, strict=True))
         ]
         periods = dict.fromkeys(f"{turn[0]:g}" for turn in map(self.model._core.turn, range(width)) if turn)
+        has_form = self.family in ("gaussian", "t") and not self._options["fixed_components"]
         facts = [
             f"{len(components)} component{'s' * (len(components) > 1)}",
-            *([f"{self.covariance_type} covariance"] if self.family in ("gaussian", "t") else []),
+            *([f"{self.covariance_type} covariance"] if has_form else []),
             *([f"period {' and '.join(periods)}"] if periods else []),
             f"{self.n_samples:.10g} rows",
             *([f"{_MOST_COLUMNS_SHOWN} of {width} columns shown"] if width > _MOST_COLUMNS_SHOWN else []),
@@ -122,7 +123,7 @@ class MixtureFit:
         outcome = "converged" if self.converged else "not converged"
         return "\n".join(
             [
-                f"{self.family} mixture: {', '.join(facts)}",
+                f"{'held' if self._options['fixed_components'] else self.family} mixture: {', '.join(facts)}",
                 format_table(["", "weight", *headings, ""], rows),
                 f"log-likelihood {self.log_likelihood:.3f}, BIC {self.bic:.3f}, AIC {self.aic:.3f}, ICL {self.icl:.3f}",
                 f"{self.n_parameters} parameters, {outcome} after {self.n_iter} iteration{'s' * (self.n_iter != 1)}",

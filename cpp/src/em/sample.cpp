@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <numeric>
+#include <unordered_map>
 
 #include "em/scoring.hpp"
 #include "support/random.hpp"
@@ -185,12 +187,23 @@ DataView Sample::values() const {
   return {cells_.data(), size(), width_, sizeof(double), static_cast<std::ptrdiff_t>(size() * sizeof(double))};
 }
 
-Rows Sample::rows_with(const std::vector<double>& weights) const {
-  if (std::ranges::all_of(weights, [](double weight) { return weight == 1; })) return {values()};
-  return {values(), DataView(weights)};
+Rows Sample::rows() const {
+  if (std::ranges::all_of(weights_, [](double weight) { return weight == 1; })) return {values()};
+  return {values(), DataView(weights_)};
 }
 
-Rows Sample::rows() const { return rows_with(weights_); }
-Rows Sample::rows_as_drawn() const { return rows_with(copies_); }
+const std::vector<double>& Sample::distinct_rows() const {
+  return distinct_rows_.get([this] {
+    std::vector<double> counted(size(), 0.0);
+    std::unordered_map<std::uint64_t, size_t> first_with_hash(2 * size());
+    for (size_t i = 0; i < size(); ++i) {
+      Stream hash(0);
+      for (size_t j = 0; j < width_; ++j) hash = hash.branch(std::bit_cast<std::uint64_t>(column(j)[i] + 0.0));
+      double& first = counted[first_with_hash.try_emplace(hash.key(), i).first->second];
+      first = std::min(first + copies_[i], 1.0);
+    }
+    return counted;
+  });
+}
 
 }  // namespace bellmix

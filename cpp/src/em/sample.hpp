@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "em/pass.hpp"
+#include "support/lazy.hpp"
 
 namespace bellmix {
 
@@ -55,18 +56,18 @@ class Sample {
   // What each row stands for, scaled to sum to the copies drawn.
   const std::vector<double>& weights() const { return weights_; }
   Rows rows() const;
-  // The rows, each as its own number of copies, for questions of chance.
-  Rows rows_as_drawn() const;
+  // One for the first of each set of equal rows, or less if its weight is slight, and zero for the others.
+  const std::vector<double>& distinct_rows() const;
   double total_copies() const;
 
  private:
   explicit Sample(size_t width) : width_(width) {}
-  Rows rows_with(const std::vector<double>& weights) const;
 
   size_t width_;
   std::vector<double> cells_;  // column-major
   std::vector<double> weights_;
   std::vector<double> copies_;
+  Lazy<std::vector<double>> distinct_rows_;
 };
 
 }  // namespace bellmix

@@ -96,9 +96,7 @@ class Directional final : public AngleFamily {
       std::fill_n(x + dim() * kBlockRows, rows, 1.0);
       return kernels().cross_products(responsibilities, components(), x, dim() + 1, rows, sums + 1, sums_size());
     }
-    for (size_t k = 0; k < components(); ++k) {
-      kernels().diagonal_moments(x, dim(), rows, at(k), responsibilities + k * kBlockRows, sums + k * sums_size());
-    }
+    kernels().diagonal_moments(x, dim(), rows, {at(0), components(), stride(), sums_size()}, responsibilities, sums);
   }
 
   void finish_sums(double* sums) const override {

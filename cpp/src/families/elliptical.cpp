@@ -9,6 +9,7 @@
 #include "families/scale_matrix.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
+#include "support/scratch.hpp"
 
 namespace bellmix {
 namespace {
@@ -232,16 +233,21 @@ Symptoms Elliptical::symptoms(size_t k, const double* weights) const {
   if (is_held(k, kScale)) return found;
   bool on_every_step = true;
   bool on_any_step = false;
+  const Scratch variances(width());
   for (size_t j = 0; j < width(); ++j) {
     const ColumnProfile& column = group().profiles[j];
     const double pivot_squared = square(factor(k)[diagonal_index(j)]);
-    const double variance = column_variance(k, j);
-    found.ill_conditioned = found.ill_conditioned || pivot_squared < 1e-5 * variance;
+    const double variance = variances[j] = column_variance(k, j);
+    // How far the regression on earlier columns magnifies their variances. It is 1 for an independent column.
+    double magnification = diagonal_ ? 1 : 0;
+    for (size_t i = 0; !diagonal_ && i <= j; ++i) magnification += square(whitener(k)[triangle(j) + i]) * variances[i];
+    found.ill_conditioned = found.ill_conditioned || magnification > 1e5;
     if (column.constant || column.collinear) continue;
     const double added = group().reg_covar * square(inverse_units_[j]);
     const double floor =
         std::max(spherical_ ? floors_[j] : column.floor * inverse_units_[j], 4 * kEpsilon * std::abs(loc(k)[j]));
-    found.on_ties = found.on_ties || pivot_squared - added <= 4 * std::max(square(floor), kSingularShare * variance);
+    found.on_ties =
+        found.on_ties || pivot_squared - added <= 4 * square(floor) || 4 * kSingularShare * magnification >= 1;
     const bool on_step =
         variance < square(std::min(kRoundingDeviation * column.step, column.spread / 2) * inverse_units_[j]);
     on_any_step = on_any_step || on_step;

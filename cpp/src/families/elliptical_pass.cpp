@@ -95,7 +95,19 @@ void Elliptical::add_log_densities(Block& block, double* scratch, double* joint)
     distances(k, work, block.padded(), {column, column, log_peaks_[k], -0.5});
   };
   if (work.gaps->rows > 0) return for_each_filled(work, joint, nullptr, nullptr, add);
-  for (size_t k = 0; k < components(); ++k) add(k);
+  if (student_ || !(diagonal_ || sharing_) || width() < 24) {
+    for (size_t k = 0; k < components(); ++k) add(k);
+    return;
+  }
+  // These distances are too cheap to wait for a wide block, so all components take a slice that stays in cache.
+  Workspace slice = work;
+  for (size_t row = 0; row < block.padded();
+       row += kRowMultiple, slice.x += kRowMultiple, slice.whitened += kRowMultiple) {
+    for (size_t k = 0; k < components(); ++k) {
+      double* column = joint + k * kBlockRows + row;
+      distances(k, slice, kRowMultiple, {column, column, log_peaks_[k], -0.5});
+    }
+  }
 }
 
 Elliptical::Measured Elliptical::measure(Block& block, double* scratch) const {
@@ -125,10 +137,11 @@ void Elliptical::accumulate_shared(const Workspace& work, size_t rows, const dou
   double* row_totals = centred;
   std::copy_n(weights, rows, row_totals);
   for (size_t k = 1; k < components(); ++k) kernel.add_multiple(1, weights + k * kBlockRows, rows, row_totals);
+  kernel.fill_columns(ones_.data(), 1, rows, centred + kBlockRows);  // every row matters
   // Only the second moments are wanted from this.
   const Scratch first_moments(d + 1);
   std::copy_n(sums, d + 1, first_moments.data());
-  kernel.full_moments(work.x, d, rows, shared_centre_.data(), row_totals, sums, work.staging);
+  kernel.full_moments(work.x, d, rows, shared_centre_.data(), row_totals, centred + kBlockRows, sums, work.staging);
   std::copy_n(first_moments.data(), d + 1, sums);
 }
 
@@ -165,14 +178,17 @@ void Elliptical::accumulate(const Block& block, double* scratch, const double* r
                              responsibilities + column, rows, eta(k), work.distances + column,
                              is_held(k, kDf) ? nullptr : own + sums_size() - kTailDerivatives);
     }
-    if (diagonal_) {
-      kernel.diagonal_moments(work.x, width(), rows, loc(k), weights + column, own);
-    } else if (!shares(work)) {
-      kernel.full_moments(work.x, width(), rows, loc(k), weights + column, own, work.staging);
+    if (diagonal_ && work.gaps->rows > 0) {
+      kernel.diagonal_moments(work.x, width(), rows, {loc(k)}, weights + column, own);
+    } else if (!diagonal_ && !shares(work)) {
+      kernel.full_moments(work.x, width(), rows, loc(k), weights + column, responsibilities + column, own,
+                          work.staging);
     }
   };
   if (work.gaps->rows > 0) return for_each_filled(work, nullptr, responsibilities, sums, add);
   for (size_t k = 0; k < components(); ++k) add(k);
+  if (diagonal_)
+    kernel.diagonal_moments(work.x, width(), rows, {loc(0), components(), stride(), sums_size()}, weights, sums);
   if (sharing_) accumulate_shared(work, rows, weights, sums);
 }
 

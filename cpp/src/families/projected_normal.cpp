@@ -188,9 +188,9 @@ class ProjectedNormals final : public AngleFamily {
         point[kBlockRows + i] = radius[i] * x[kBlockRows + i];
         uncertain[i] = weights[i] * radius[kBlockRows + i];
       }
-      kernels().full_moments(point, 2, rows, at(k), weights, sums, nullptr);
+      kernels().full_moments(point, 2, rows, at(k), weights, weights, sums, nullptr);
       std::array<double, 6> along_rays{};
-      kernels().full_moments(x, 2, rows, zero_column(), uncertain, along_rays.data(), nullptr);
+      kernels().full_moments(x, 2, rows, zero_column(), uncertain, weights, along_rays.data(), nullptr);
       for (size_t i = 3; i < 6; ++i) sums[i] += along_rays[i];
     }
   }

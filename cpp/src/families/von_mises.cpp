@@ -76,9 +76,8 @@ class PointOnCircle final : public VonMisesLaw {
   double entropy() const override { return -kInf; }
 
  private:
-  // NOLINTNEXTLINE(bugprone-parent-virtual-call): a point has no table
   void far_log_tail(Side side, const double* x, size_t n, double* out) const override {
-    Law::far_log_tail(side, x, n, out);
+    Law::far_log_tail(side, x, n, out);  // NOLINT(bugprone-parent-virtual-call): a point has no table
   }
 };
 

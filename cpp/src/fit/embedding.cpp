@@ -99,7 +99,8 @@ void Embedding::whiten() {
   double* column = &scratch[(2 * d + 1) * kBlockRows];
   for (size_t first = 0; first < size(); first += kBlockRows) {
     for (size_t i = 0; i < kBlockRows; ++i) column[i] = first + i < size() ? weights_[first + i] : 0;
-    kernel.full_moments(&cell(first, 0), d, padded_rows(first), mean.data(), column, sums.data(), scratch.data());
+    kernel.full_moments(&cell(first, 0), d, padded_rows(first), mean.data(), column, column, sums.data(),
+                        scratch.data());
   }
   for (size_t i = 1; i < sums.size(); ++i) sums[i] /= sums[0];
   // The floors keep rounding noise in a redundant column from being blown up.

@@ -43,7 +43,6 @@ void profile_columns(const Dataset& data, Group& group) {
   if (support == Support::sphere) return void(group.profiles = profile_sphere(data));
   for (const size_t j : group.columns)
     group.profiles.push_back(support == Support::binary ? profile_binary(data, j) : profile_line(data, j));
-  if (support == Support::box) refuse_constant_columns(data, group, "a Uniform");
   const bool full = group.covariance_type == CovarianceType::full || group.covariance_type == CovarianceType::tied;
   if (support == Support::line && full && group.columns.size() > 1) find_collinear_columns(data, group);
 }
@@ -78,9 +77,13 @@ std::vector<Group> groups_for(const Dataset& data, size_t components, const FitO
       rest.columns.push_back(j);
     }
   }
+  if (rest.columns.empty() && support == Support::line && options.angles.empty() && !options.fixed_components) {
+    fail("init is circular, but family is '", options.family, "'");
+  }
   if (!rest.columns.empty()) {
     rest.multivariate = groups.empty() ? data.is_table() : rest.columns.size() > 1;
     profile_columns(data, rest);
+    if (support == Support::box && options.fixed.empty()) refuse_constant_columns(data, rest, "a Uniform");
     groups.insert(groups.begin(), std::move(rest));
   }
   if (components == 1 && !options.background) std::ranges::for_each(groups, lower_floors);

@@ -93,7 +93,8 @@ void Holds::hold_weight(const FitOptions& options, const Held& held, Model& mode
 
 void Holds::hold_parameter(const FitOptions& options, const Held& held, size_t width, Model& model) {
   std::vector<size_t> terms;
-  std::vector<std::string_view> offered = {"weight"};
+  std::vector<std::string_view> offered;
+  if (model.components() > 1) offered.emplace_back("weight");
   for (size_t t = 0; t < model.terms().size(); ++t) {
     const Model::Term& term = model.terms()[t];
     if (term.first > 0 || held.component >= term.part->components()) continue;
@@ -103,7 +104,8 @@ void Holds::hold_parameter(const FitOptions& options, const Held& held, size_t w
     }
   }
   if (terms.empty())
-    fail("component ", held.component, " has no parameter '", held.name, "' to hold; it has ", quoted_list(offered));
+    fail(model.components() > 1 ? "component " + std::to_string(held.component) : "the distribution",
+         " has no parameter '", held.name, "' to hold; it has ", quoted_list(offered));
   const bool divided = terms.size() > 1 && held.values.size() > 1;
   const size_t wanted = held.name == "loc" ? width : terms.size();
   if (divided && held.values.size() != wanted)

@@ -57,6 +57,9 @@ void Problem::check_init(const Mixture& init) const {
          given.back().kind() == "Uniform" ? ": for its last one, pass background=True" : "");
   }
   if (init.dimension() != data_.width()) fail("X has ", data_.width(), " columns, but init has ", init.dimension());
+  if (init.is_multivariate() != data_.is_table() && !options_.fixed_components) {
+    fail("the model to start from takes X of shape ", init.is_multivariate() ? "(n, 1), not (n,)" : "(n,), not (n, 1)");
+  }
 }
 
 void Problem::freeze(const Mixture& init) {

@@ -241,7 +241,7 @@ Model race_on_all_rows(const Problem& problem, std::vector<Model> models) {
   std::optional<Optimum> best;
   for (Model& model : models) {
     Ascent run(std::move(model), data.source(), problem.accelerates());
-    Optimum end = run_trial(run, {data.source(), data.n_samples()}, limits);
+    Optimum end = run_trial(run, evidence_of(data), limits);
     if (!best || end.beats(*best)) best = std::move(end);
     if (best->is_sound()) limits.bar = best->log_likelihood;
   }

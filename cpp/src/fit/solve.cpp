@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "em/ascent.hpp"
+#include "fit/single_start.hpp"
 #include "fit/soundness.hpp"
 #include "support/errors.hpp"
 
@@ -17,7 +18,7 @@ constexpr size_t kDefaultMaxIter = 10'000;
 Solution run_on_all_rows(const Problem& problem, Model start) {
   const FitOptions& options = problem.options();
   Ascent run(std::move(start), problem.data().source(), problem.accelerates() && !options.last_change_from);
-  if (!(run.log_likelihood() > -1e300)) fail("the start gives some rows of X zero density: check init and fixed");
+  if (!(run.log_likelihood() > -1e300)) fail("some rows of X have zero density under the starting or held parameters");
   const double initial = run.log_likelihood();
   const double rows = problem.data().n_samples();
   std::vector<double> history;
@@ -32,7 +33,7 @@ Solution run_on_all_rows(const Problem& problem, Model start) {
   }
   return {run.model(), run.statistics(),
           initial,     std::move(history),
-          converged,   collapsed_components(run.model(), run.statistics(), {problem.data().source(), rows})};
+          converged,   collapsed_components(run.model(), run.statistics(), evidence_of(problem.data()))};
 }
 
 bool is_ill_conditioned(const Model& model) {
@@ -96,7 +97,8 @@ MixtureFit report(const Problem& problem, const Solution& solution) {
 }
 
 Solution solve(const Problem& problem, Effort effort, const Model* lead) {
-  if (problem.options().init || problem.start().components() == 1) return run_on_all_rows(problem, problem.start());
+  if (problem.options().init) return run_on_all_rows(problem, problem.start());
+  if (problem.start().components() == 1) return run_on_all_rows(problem, single_start(problem));
   Start start = search_for_start(problem, effort, lead);
   Solution solution = run_on_all_rows(problem, std::move(start.model));
   if (solution.collapsed.empty() || !start.sound || effort != Effort::full) return solution;

@@ -8,6 +8,7 @@ namespace {
 
 // A component with fewer rows than this for each column can be thin by chance.
 constexpr double kRowsPerColumn = 10;
+constexpr size_t kMostRowsCompared = 20'000;
 
 bool is_degenerate(const Model::Term& term, size_t k, const Statistics& statistics) {
   const bool empty = !(statistics.totals()[term.first + k] > kEpsilon * statistics.total_weight());
@@ -22,6 +23,24 @@ bool stands_apart(const Model& model, const Family& family, const Statistics& dr
 }
 
 }  // namespace
+
+Evidence evidence_of(const Sample& sample) {
+  const auto count = [&sample](const Model& model, Statistics& statistics) {
+    gather_statistics(model, {sample.values(), DataView(sample.distinct_rows())}, {.removal_costs = true}, statistics);
+  };
+  return {count, sample.total_copies()};
+}
+
+// Large data are taken as they are, since a sample would miss the few rows in question.
+Evidence evidence_of(const Dataset& data) {
+  const auto count = [&data](const Model& model, Statistics& statistics) {
+    if (data.usable_rows() > kMostRowsCompared)
+      return data.source().statistics(model, {.removal_costs = true}, statistics);
+    const Sample all = data.sample(data.usable_rows(), 0);
+    evidence_of(all).count_distinct(model, statistics);
+  };
+  return {count, real(data.usable_rows()) * data.glance().total_copies() / real(data.glance().size())};
+}
 
 bool has_degenerated(const Model& model, const Statistics& statistics) {
   for (const Model::Term& term : model.terms()) {
@@ -43,8 +62,8 @@ std::vector<size_t> collapsed_components(const Model& model, const Statistics& s
       const size_t index = term.first + k;
       bool spurious = is_degenerate(term, k, statistics);
       const double expected_rows = statistics.totals()[index] / statistics.total_weight() * evidence.copies;
-      if (!spurious && expected_rows < 3 * few && family.symptoms(k, &weights[term.first]).thin) {
-        if (!drawn) evidence.rows.statistics(model, {.removal_costs = true}, drawn.emplace());
+      if (!spurious && expected_rows < 10 * few && family.symptoms(k, &weights[term.first]).thin) {
+        if (!drawn) evidence.count_distinct(model, drawn.emplace());
         spurious = drawn->totals()[index] < few && !stands_apart(model, family, *drawn, index);
       }
       if (spurious && std::ranges::find(collapsed, index) == collapsed.end()) collapsed.push_back(index);

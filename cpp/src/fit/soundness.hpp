@@ -1,16 +1,22 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
-#include "em/source.hpp"
+#include "fit/dataset.hpp"
 
 namespace bellmix {
 
-// Rows that count as their number of copies, as questions of chance need.
+// What questions of chance are judged on. A repeated row is no new evidence, so `count_distinct` gathers statistics and
+// removal costs with each distinct row counted once. `copies` counts them all, whatever the scale of the weights.
 struct Evidence {
-  const Source& rows;
+  std::function<void(const Model&, Statistics&)> count_distinct;
   double copies;
 };
+
+// The sample must outlive it.
+Evidence evidence_of(const Sample& sample);
+Evidence evidence_of(const Dataset& data);
 
 // Whether a component has shrunk onto tied values or lost all its rows. It is cheap enough for every iteration.
 bool has_degenerated(const Model& model, const Statistics& statistics);

@@ -13,11 +13,7 @@ constexpr size_t kRecent = 4;
 
 }  // namespace
 
-Arena::Arena(Sample rows)
-    : sample(std::move(rows)),
-      weighted(sample.rows()),
-      drawn(sample.rows_as_drawn()),
-      evidence{drawn, sample.total_copies()} {}
+Arena::Arena(Sample rows) : sample(std::move(rows)), weighted(sample.rows()), evidence(evidence_of(sample)) {}
 
 Optimum run_trial(Ascent& run, const Evidence& evidence, const TrialLimits& limits) {
   std::array<double, kRecent> earlier{};

@@ -7,7 +7,7 @@
 
 namespace bellmix {
 
-// A sample with the two ways of weighting it.
+// A sample, as runs and the test of soundness read it.
 struct Arena {
   explicit Arena(Sample rows);
   Arena(const Arena&) = delete;
@@ -15,7 +15,6 @@ struct Arena {
 
   Sample sample;
   MemorySource weighted;  // stands for all the data
-  MemorySource drawn;
   Evidence evidence;
 };
 

@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 class File {
  public:
   File(const fs::path& path, int flags, const fs::path& shown)
-      : shown_(shown), descriptor_(::open(path.c_str(), flags | O_CLOEXEC, 0666)) {
+      : shown_(shown), descriptor_(::open(path.c_str(), flags, 0666)) {
     check(descriptor_);
   }
   ~File() { ::close(descriptor_); }
@@ -67,7 +67,7 @@ void save(const Distribution& distribution, const fs::path& path) {
     throw fs::filesystem_error("cannot save", path, std::make_error_code(std::errc::is_a_directory));
   if (fs::exists(old) && !fs::is_regular_file(old)) fail("cannot save to ", path, ", which is not a regular file");
   const fs::path temporary = target.parent_path() / (".bellmix-" + std::to_string(std::random_device()()) + ".tmp");
-  const File file(temporary, O_WRONLY | O_CREAT | O_EXCL, path);
+  const File file(temporary, O_CLOEXEC | O_WRONLY | O_CREAT | O_EXCL, path);
   try {
     if (fs::exists(old)) {
       file.check(::access(target.c_str(), W_OK));
@@ -88,7 +88,7 @@ void save(const Distribution& distribution, const fs::path& path) {
 Distribution load(const fs::path& path) {
   check_path(path);
   // Without blocking, or opening a pipe would wait for a writer.
-  const File file(path, O_RDONLY | O_NONBLOCK, path);
+  const File file(path, O_CLOEXEC | O_RDONLY | O_NONBLOCK, path);
   struct stat status{};
   file.check(::fstat(file.descriptor(), &status));
   if (S_ISDIR(status.st_mode))

@@ -54,6 +54,7 @@ class Writer {
     if (parameter.shape.empty()) return number(parameter.values[0]);
     if (parameter.shape.size() == 1) return numbers(parameter.values);
     std::vector<std::span<const double>> rows;
+    rows.reserve(parameter.shape[0]);
     for (size_t i = 0; i < parameter.shape[0]; ++i)
       rows.push_back(std::span(parameter.values).subspan(i * parameter.shape[1], parameter.shape[1]));
     lines(rows, numbers);

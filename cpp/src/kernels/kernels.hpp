@@ -34,6 +34,14 @@ struct DistanceSink {
   double factor;
 };
 
+// Neighbouring components, whose locations and sums lie these many doubles apart.
+struct ComponentRun {
+  const double* loc;
+  size_t count = 1;
+  size_t loc_stride = 0;
+  size_t sums_stride = 0;
+};
+
 // Weighted sums over a block's rows.
 struct BlockLikelihood {
   double log_likelihood;
@@ -114,10 +122,11 @@ struct Kernels {
                     double* scratch);
 
   // With t = x - loc, adds [sum w, sum w t, packed sum w t t'] to sums. Scratch: (width + 1) * kBlockRows.
-  void (*full_moments)(const double* x, size_t width, size_t rows, const double* loc, const double* w, double* sums,
-                       double* scratch);
-  // The same, with the diagonal alone.
-  void (*diagonal_moments)(const double* x, size_t width, size_t rows, const double* loc, const double* w,
+  // Rows whose `responsibility` is under 1e-20 of the block's largest may be left out.
+  void (*full_moments)(const double* x, size_t width, size_t rows, const double* loc, const double* w,
+                       const double* responsibility, double* sums, double* scratch);
+  // The same with the diagonal alone, for several components, each with its column of w.
+  void (*diagonal_moments)(const double* x, size_t width, size_t rows, const ComponentRun& run, const double* w,
                            double* sums);
   // Adds the inner product of w's column k and x's column j to sums[k * stride + j].
   void (*cross_products)(const double* w, size_t count, const double* x, size_t width, size_t rows, double* sums,

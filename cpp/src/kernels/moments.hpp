@@ -96,12 +96,48 @@ BELLMIX_INLINE void moment_panel(const double* x, size_t first, size_t rows, con
   }
 }
 
-void full_moments(const double* x, size_t width, size_t rows, const double* loc, const double* w, double* sums,
-                  double* scratch) {
+// Where clusters are apart, few of a block's rows matter to a component. If so, this packs those rows and their
+// weights into `packed`, and returns their padded number. Otherwise it returns `rows`.
+size_t pack_rows_that_matter(const double* x, size_t width, size_t rows, const double* w, const double* responsibility,
+                             double* packed) {
+  Vec largest(0.0);
+  for (size_t row = 0; row < rows; row += kLanes) largest = xsimd::max(largest, load(responsibility + row));
+  const Vec least(1e-20 * xsimd::reduce_max(largest));
+  Vec count(0.0);
+  for (size_t row = 0; row < rows; row += kLanes) count += keep(load(responsibility + row) > least, Vec(1.0));
+  if (xsimd::reduce_add(count) > static_cast<double>(rows) * (width < 64 ? 0.3 : 0.6)) return rows;
+  size_t index[kBlockRows];
+  size_t kept = 0;
+  for (size_t row = 0; row < rows; row += kLanes) {
+    for (std::uint64_t mask = (load(responsibility + row) > least).mask(); mask != 0; mask &= mask - 1) {
+      index[kept++] = row + static_cast<size_t>(__builtin_ctzll(mask));
+    }
+  }
+  const size_t padded = (kept + kLanes - 1) / kLanes * kLanes;
+  for (size_t i = kept; i < padded; ++i) index[i] = index[0];
+  for (size_t i = 0; i < padded; i += kLanes) {
+    for (size_t j = 0; j <= width; ++j) {
+      const double* column = j < width ? x + j * kBlockRows : w;
+      unroll<kLanes>([&](auto lane) BELLMIX_LAMBDA { packed[j * kBlockRows + i + lane] = column[index[i + lane]]; });
+    }
+  }
+  for (size_t i = kept; i < padded; ++i) packed[width * kBlockRows + i] = 0;
+  return padded;
+}
+
+void full_moments(const double* x, size_t width, size_t rows, const double* loc, const double* w,
+                  const double* responsibility, double* sums, double* scratch) {
   if (width <= kRegisterWidth) {
     return with_constant<kRegisterWidth>(width, [&](auto n) { moments_in_registers<n>(x, rows, loc, w, sums); });
   }
   double* root = scratch + width * kBlockRows;
+  if (const size_t few = width >= 12 ? pack_rows_that_matter(x, width, rows, w, responsibility, scratch) : rows;
+      few < rows) {
+    if (few == 0) return;
+    x = scratch;
+    w = root;
+    rows = few;
+  }
   Vec total(0.0);
   for (size_t row = 0; row < rows; row += kLanes) {
     total += load(w + row);
@@ -152,16 +188,26 @@ BELLMIX_INLINE void diagonal_panel(const double* x, size_t rows, const double* l
   if (total != nullptr) *total += xsimd::reduce_add(weights);
 }
 
-void diagonal_moments(const double* x, size_t width, size_t rows, const double* loc, const double* w, double* sums) {
+// All components take their turn on a panel of columns while it is in the nearest cache.
+void diagonal_moments(const double* x, size_t width, size_t rows, const ComponentRun& run, const double* w,
+                      double* sums) {
   constexpr size_t kColumns = kManyRegisters ? 8 : 4;
-  if (width == 1) return moments_in_registers<1>(x, rows, loc, w, sums);
-  size_t j = 0;
-  for (; j + kColumns < width; j += kColumns) {
-    diagonal_panel<kColumns>(x + j * kBlockRows, rows, loc + j, w, nullptr, sums + 1 + j, sums + 1 + width + j);
+  for (size_t j = 0; j < width; j += kColumns) {
+    with_constant<kColumns>(width - j < kColumns ? width - j : kColumns, [&](auto n) BELLMIX_LAMBDA {
+      for (size_t k = 0; k < run.count; ++k) {
+        const double* loc = run.loc + k * run.loc_stride;
+        double* own = sums + k * run.sums_stride;
+        if (n == 1 && width == 1) {
+          moments_in_registers<1>(x, rows, loc, w + k * kBlockRows, own);
+        } else if (j == 0) {
+          diagonal_panel<n>(x, rows, loc, w + k * kBlockRows, own, own + 1, own + 1 + width);
+        } else {
+          diagonal_panel<n>(x + j * kBlockRows, rows, loc + j, w + k * kBlockRows, nullptr, own + 1 + j,
+                            own + 1 + width + j);
+        }
+      }
+    });
   }
-  with_constant<kColumns>(width - j, [&](auto n) BELLMIX_LAMBDA {
-    diagonal_panel<n>(x + j * kBlockRows, rows, loc + j, w, sums, sums + 1 + j, sums + 1 + width + j);
-  });
 }
 
 }  // namespace

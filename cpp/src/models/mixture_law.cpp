@@ -166,6 +166,20 @@ std::vector<double> MixtureLaw::covariance() const {
   return sum;
 }
 
+// Without squares, which could overflow where the deviations do not.
+std::vector<double> MixtureLaw::deviations() const {
+  const std::vector<double> centre = mean();
+  std::vector<double> total(centre.size(), 0.0);
+  for_each_component([&](const Law& law, double weight) {
+    const std::vector<double> own = law.mean();
+    const std::vector<double> within = law.deviations();
+    for (size_t j = 0; j < total.size(); ++j)
+      total[j] = std::hypot(total[j], std::sqrt(weight) * std::hypot(within[j], own[j] - centre[j]));
+  });
+  for (size_t j = 0; j < total.size(); ++j) total[j] = std::isnan(centre[j]) ? kNaN : total[j];
+  return total;
+}
+
 Distribution MixtureLaw::marginal(const Columns& columns) const {
   std::vector<Distribution> parts = components_;
   for (Distribution& part : parts) part = part.marginal(columns);

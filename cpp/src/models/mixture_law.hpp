@@ -29,6 +29,7 @@ class MixtureLaw final : public Law {
   Resultant resultant() const override;
   std::vector<double> mean() const override;
   std::vector<double> covariance() const override;
+  std::vector<double> deviations() const override;
 
   Distribution marginal(const Columns& columns) const override;
   Distribution conditional(const Columns& given, const std::vector<double>& values, const Columns& rest) const override;

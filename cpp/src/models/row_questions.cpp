@@ -134,7 +134,7 @@ Expected expected_cells(const Distribution& distribution, const DataView& x) {
 
 // A background has no distance, so it takes no part.
 Mixture elliptical_components(const Distribution& distribution) {
-  const Mixture all = distribution.kind() == "Mixture" ? Mixture(distribution) : Mixture({distribution}, {1});
+  Mixture all = distribution.kind() == "Mixture" ? Mixture(distribution) : Mixture({distribution}, {1});
   std::vector<Distribution> kept;
   std::vector<double> weights;
   const std::vector<Distribution> components = all.components();

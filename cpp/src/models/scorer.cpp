@@ -66,6 +66,7 @@ std::unique_ptr<Family> family_of(std::span<const Law* const> laws, const std::v
   std::vector<Parameters> parameters;
   for (const Law* law : laws) parameters.push_back(law->parameters());
   std::vector<ColumnProfile> profiles;
+  profiles.reserve(columns.size());
   for (size_t j = 0; j < columns.size(); ++j) {
     profiles.push_back({.is_angle = space.turn_of(j).has_value(), .turn = space.turn_of(j).value_or(Turn{})});
   }

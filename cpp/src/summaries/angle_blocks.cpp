@@ -30,7 +30,6 @@ AngleBlocks::AngleBlocks(const DataView& angles, const std::optional<DataView>& 
 }
 
 Turn AngleBlocks::Range::turn(const Circle& circle) const {
-  if (low == -kInf || high == kInf) fail("x has an infinite value, which is no angle");
   return resolve_turn(circle, std::max({-low, high, 0.0}), low < 0, "x");
 }
 
@@ -68,6 +67,10 @@ AngleBlocks::Range AngleBlocks::sum(size_t column, double cycles_each, std::span
     const std::scoped_lock lock(mutex);
     whole.extend(range);
   });
+  for (size_t i = 0; i < n && (whole.low == -kInf || whole.high == kInf); ++i) {
+    if (std::isinf(angles_(i, column)) && (!weights_ || (*weights_)(i, column) > 0))
+      fail("x has an infinite value at row ", i);
+  }
   return whole;
 }
 

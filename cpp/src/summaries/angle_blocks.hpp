@@ -19,14 +19,14 @@ class AngleBlocks {
     double high = -kInf;
 
     void extend(const Range& other) { *this = {std::min(low, other.low), std::max(high, other.high)}; }
-    // Refuses infinities, and degrees that were given as radians.
+    // Refuses degrees that were given as radians.
     Turn turn(const Circle& circle) const;
   };
 
   double weight_unit() const { return weight_unit_; }
 
   // Sets `total` to the sum of what add(angles, weights, padded rows, sums) adds over the blocks of a column, and
-  // returns the range of the angles that count. `angles` has room for two block columns.
+  // returns the range of the angles that count, which must be finite. `angles` has room for two block columns.
   Range sum(size_t column, double cycles_each, std::span<double> total,
             FunctionRef<void(double*, const double*, size_t, double*)> add) const;
 

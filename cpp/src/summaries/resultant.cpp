@@ -19,7 +19,7 @@ Resultant resultant_of(const AngleBlocks& blocks, size_t column, double pivot, d
     range = blocks.sum(column, 4, sums, [&](double* x, const double* weights, size_t rows, double* to) {
       kernels().turn_offsets(x, rows, pivot, period, 1, x);
       kernels().unit_circle(period, rows, x);
-      kernels().diagonal_moments(x, 2, rows, kForwards.data(), weights, to);
+      kernels().diagonal_moments(x, 2, rows, {kForwards.data()}, weights, to);
     });
     if (!(sums[0] > 0)) return {kNaN, kNaN, kNaN, {}};
     const double along = sums[1] / sums[0];
