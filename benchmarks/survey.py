@@ -98,7 +98,8 @@ def _beside_scipy(n: int) -> Iterator[tuple[str, Callable[[], Any], Callable[[],
     for d in 1, 3, 33, 511:
         X, S = rng.normal(size=(max(n // d, 1), d)), np.eye(d) + 0.3
         pairs = [(bm.MultivariateNormal(np.zeros(d), S), stats.multivariate_normal(None, S))]
-        pairs += [(bm.VonMisesFisher(np.eye(d)[0], 9), stats.vonmises_fisher(np.eye(d)[0], 9))] * (d > 1)
+        if d > 1:
+            pairs.append((bm.VonMisesFisher(np.eye(d)[0], 9), stats.vonmises_fisher(np.eye(d)[0], 9)))
         U = X / np.linalg.norm(X, axis=1, keepdims=True)
         for ours, theirs in pairs:
             name = f"{type(ours).__name__}({d})"

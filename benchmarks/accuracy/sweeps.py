@@ -129,7 +129,7 @@ def von_mises(thin: int) -> Iterator[Point]:
 
 
 def wrapped_normal(thin: int) -> Iterator[Point]:
-    for scale in [1e-6, 0.05, 0.599, 0.601, 0.899, 0.901, 1.299, 1.301, 1.499, 1.501, 4][::thin]:
+    for scale in [1e-6, 0.05, 0.599, 0.601, 0.9, 1.3, 1.499, 1.501, 4][::thin]:
         law = bm.WrappedNormal(1, scale)
         yield from _circular("wrapped normal", f"scale={scale:g}", law, None, exact.wrapped_normal(scale, 1), thin)
 

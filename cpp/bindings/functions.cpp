@@ -9,15 +9,24 @@ void bind_special(py::module_& module, const char* name, Function function) {
   module.def(
       name, [function](double x, double parameter) { return function(x, parameter); }, py::arg().noconvert(),
       py::arg());
-  module.def(name, [function](const py::array& array, double parameter) {
+  module.def(
+      name,
+      [function](const py::array& array, double parameter) {
+        const DataView x = view_of(array);
+        return filled({x.rows()}, [&](std::span<double> out) { function(x, out, parameter); });
+      },
+      py::arg(), py::arg().noconvert());
+  module.def(name, [function](const py::array& array, const py::array& parameter_array) {
     const DataView x = view_of(array);
-    return filled({x.rows()}, [&](std::span<double> out) { function(x, out, parameter); });
+    const DataView parameters = view_of(parameter_array);
+    return filled({x.rows()}, [&](std::span<double> out) { function(x, out, parameters); });
   });
 }
 
 struct LogBesselI {
   double operator()(double x, double order) const { return special::log_bessel_i(order, x); }
-  void operator()(const DataView& x, std::span<double> out, double order) const {
+  template <class Order>
+  void operator()(const DataView& x, std::span<double> out, const Order& order) const {
     special::log_bessel_i(order, x, out);
   }
 };

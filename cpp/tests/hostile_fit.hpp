@@ -58,7 +58,7 @@ class HostileFit {
     if (linear) options.covariance_type = static_cast<CovarianceType>(stream_.below(6));
     if (linear && chance(0.1)) options.reg_covar = one_of({0.0, 1e-300, 1e-6, 1e100});
     if (linear && width_ > 1 && chance(0.15)) options.angles[width_ - 1].period = 360;
-    if (circular) options.circle.period = one_of({1e-100, 1.0, 360.0, 1e100});
+    if (circular) options.circle.period = one_of({1e-3, 1.0, 360.0, 360.0, 1e100});
     if (options.family == "t" && chance(0.3)) options.df = one_of({0.05, 1.0, 1e300, kInf});
     options.tied_df = options.family == "t" && !options.df && chance(0.3);
     options.background = (linear || circular) && chance(0.1);

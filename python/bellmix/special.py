@@ -12,20 +12,14 @@ from ._data import read
 __all__ = ["bessel_ratio", "bessel_ratio_inverse", "log_bessel_i"]
 
 
-def _elementwise(function: Callable[[Any, float], Any], x: Any, x_name: str, parameter: Any, name: str) -> Any:
+def _elementwise(function: Callable[[Any, Any], Any], x: Any, x_name: str, parameter: Any, name: str) -> Any:
     if type(x) is float and type(parameter) in (int, float):
         return np.float64(function(x, parameter))
     values, parameters = read(x, x_name)[0], read(parameter, name)[0]
     if parameters.ndim == 0:
         return function(values.reshape(-1), float(parameters)).reshape(values.shape)[()]
-    # The core takes one order at a time.
     values, parameters = np.broadcast_arrays(values, parameters)
-    out = np.empty(values.size)
-    flat, each = values.ravel(), parameters.ravel()
-    order = np.argsort(each, kind="stable")
-    for places in np.split(order, np.flatnonzero(np.diff(each[order])) + 1) if out.size else []:
-        out[places] = function(flat[places], float(each[places[0]]))
-    return out.reshape(values.shape)
+    return function(values.reshape(-1), parameters.reshape(-1)).reshape(values.shape)
 
 
 def bessel_ratio(kappa: ArrayLike, dim: ArrayLike = 2) -> Any:

@@ -29,7 +29,10 @@ class ChunkPass {
     const double* weights = load_weights(rows_, first, count, memory_.data());
     Block block(rows_.values, first, count, rows_.weights ? weights : nullptr);
     model_.joint().evaluate(block, scratch, joint);
-    if (block.may_have_empty_rows()) weights = without_empty_rows(block, weights);
+    if (block.may_have_empty_rows()) {
+      block.weights_without_empty_rows(weights, &memory_[kBlockRows]);
+      weights = &memory_[kBlockRows];
+    }
     if (options_.guide) options_.guide(first, count, joint);
     double* totals = sums_ + Statistics::kHeader;
     if (options_.removal_costs) {
@@ -43,12 +46,6 @@ class ChunkPass {
   }
 
  private:
-  const double* without_empty_rows(const Block& block, const double* weights) {
-    double* kept = memory_.data() + kBlockRows;
-    for (size_t i = 0; i < block.padded(); ++i) kept[i] = block.is_empty(i) ? 0 : (weights != nullptr ? weights[i] : 1);
-    return kept;
-  }
-
   const Model& model_;
   const Rows& rows_;
   const PassOptions& options_;

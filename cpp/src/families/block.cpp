@@ -1,7 +1,7 @@
 #include "families/block.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <utility>
 
 #include "support/elementwise.hpp"
 #include "support/numbers.hpp"
@@ -16,13 +16,19 @@ bool Block::load(std::span<const size_t> columns, const double* scales, double* 
   if (weights_ != nullptr) kernels().blank_idle_rows(weights_, columns.size(), padded_, idle_value, x);
   if (!any_missing) may_have_empty_rows_ = false;
   if (!may_have_empty_rows_) return any_missing;
-  for (size_t i = 0; i < padded_; ++i) {
-    for (size_t j = 0; j < columns.size() && observed_[i] == 0; ++j) {
-      observed_[i] = std::isnan(x[j * kBlockRows + i]) ? 0 : 1;
-    }
+  if (!std::exchange(has_marks_, true)) observed_.fill(0);
+  for (size_t j = 0; j < columns.size() && may_have_empty_rows_; ++j) {
+    may_have_empty_rows_ = kernels().mark_observed(x + j * kBlockRows, padded_, observed_.data());
   }
-  may_have_empty_rows_ = std::count(observed_.begin(), observed_.begin() + padded_, 0) > 0;
   return true;
+}
+
+void Block::weights_without_empty_rows(const double* weights, double* out) const {
+  const double one = 1;
+  if (weights != nullptr) std::copy_n(weights, padded_, out);
+  if (weights == nullptr) kernels().fill_columns(&one, 1, padded_, out);
+  if (may_have_empty_rows_) kernels().blank_idle_rows(observed_.data(), 1, padded_, 0, out);
+  for (size_t i = 0; meaningless_.any() && i < padded_; ++i) out[i] = meaningless_[i] ? 0 : out[i];
 }
 
 const double* zero_column() {

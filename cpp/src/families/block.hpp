@@ -26,6 +26,8 @@ class Block {
   // Whether nothing was observed in a row, of all the columns loaded so far.
   bool is_empty(size_t row) const { return (may_have_empty_rows_ && observed_[row] == 0) || meaningless_[row]; }
   bool may_have_empty_rows() const { return may_have_empty_rows_ || meaningless_.any(); }
+  // Writes the weights, or ones if they are null, with zero for the empty rows.
+  void weights_without_empty_rows(const double* weights, double* out) const;
   // Makes a row count as empty, whatever else it holds.
   void discard(size_t row) { meaningless_[row] = true; }
 
@@ -34,7 +36,8 @@ class Block {
   size_t padded_;
   const double* weights_;
   bool may_have_empty_rows_ = true;
-  std::array<std::uint8_t, kBlockRows> observed_{};
+  bool has_marks_ = false;
+  std::array<double, kBlockRows> observed_;
   std::bitset<kBlockRows> meaningless_;
 };
 

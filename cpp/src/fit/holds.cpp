@@ -86,8 +86,10 @@ Holds::Holds(const FitOptions& options, size_t width, Model& model) {
 }
 
 void Holds::hold_weight(const FitOptions& options, const Held& held, Model& model) {
-  weights_[held.component] = held.values.empty() ? options.init.value().weights()[held.component]
-                                                 : non_negative_number({"weight", held.values});
+  weights_[held.component] =
+      held.values.empty() ? options.init.value().weights()[held.component] : positive_number({"weight", held.values});
+  if (weights_[held.component] == 0)
+    fail("a held weight must be positive, but that of component ", held.component, " is 0");
   model.hold_weight(held.component);
 }
 

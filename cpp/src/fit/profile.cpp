@@ -136,6 +136,10 @@ ColumnProfile profile_angle(const Dataset& data, size_t column, const Circle& ci
                         .constant = range.low == range.high,
                         .is_angle = true,
                         .turn = turn};
+  if (largest > 1e12 * turn.period) {
+    fail(data.describe(column), " of X reaches ", largest,
+         ", too many turns to have a direction: is it a code for a missing value?");
+  }
   std::vector<double> offsets = observed_values(data.glance(), column);
   if (offsets.empty()) offsets = {range.low, range.high};
   // Offsets from one of the angles do not depend on where the turn starts.

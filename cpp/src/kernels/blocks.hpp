@@ -121,12 +121,22 @@ bool gather(Cells cells, const size_t* columns, const double* scales, size_t wid
 void blank_idle_rows(const double* weights, size_t width, size_t rows, double fill, double* x) {
   for (size_t i = 0; i < rows; i += kLanes) {
     const Mask idle = load(weights + i) == 0.0;
-    if (xsimd::none(idle)) continue;
+    if (width > 2 && xsimd::none(idle)) continue;
     for (size_t j = 0; j < width; ++j) {
       double* cell = x + j * kBlockRows + i;
       store(cell, xsimd::select(idle, Vec(fill), load(cell)));
     }
   }
+}
+
+bool mark_observed(const double* x, size_t rows, double* observed) {
+  Mask unseen(false);
+  for (size_t i = 0; i < rows; i += kLanes) {
+    const Vec marks = xsimd::select(xsimd::isnan(load(x + i)), load(observed + i), Vec(1.0));
+    store(observed + i, marks);
+    unseen = unseen | (marks == 0.0);
+  }
+  return xsimd::any(unseen);
 }
 
 void scatter(const double* x, size_t width, size_t rows, double* out) {

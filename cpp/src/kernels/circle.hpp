@@ -39,28 +39,33 @@ struct Unwrapped {
 };
 
 // The sum over windings, relative to the nearest. Up to scale 1.5, two on each side reach rounding.
-BELLMIX_INLINE Unwrapped sum_windings(Vec offset, double scale) {
+// `both_ways` is exp(-4 pi^2 / scale^2), the product of the shares one winding back and one forward.
+BELLMIX_INLINE Unwrapped sum_windings(Vec offset, double scale, double both_ways, double log_peak) {
   const Vec t = xsimd::abs(offset);
   const double precision = scale > 1e-150 ? 1 / (scale * scale) : 1e300;
+  const Vec exponent = (2 * kPi * precision) * (t - kPi);
+  const Vec back = keep(exponent > -700.0, exp_normal(at_most(exponent, 700)));
   Vec others(0.0);
   Vec first = t;
   Vec second = t * t;
-  const auto add = [&](double winding) BELLMIX_LAMBDA {
-    const Vec exponent = (-2 * kPi * winding * precision) * (t + kPi * winding);
-    const Vec share = keep(exponent > -60.0, exp_normal(at_most(exponent, 700)));
+  const auto add = [&](double winding, Vec share) BELLMIX_LAMBDA {
     const Vec unwrapped = t + 2 * kPi * winding;
     others += share;
     first = xsimd::fma(share, unwrapped, first);
     second = xsimd::fma(share * unwrapped, unwrapped, second);
   };
-  add(-1);
-  if (scale > 0.6) add(1);
-  if (scale > 0.9) add(-2);
-  if (scale > 1.3) add(2);
-  const Vec z = t / scale;
+  add(-1, back);
+  // The exponents are quadratic in the winding, so the other shares follow from the first.
+  if (scale > 0.6) {
+    const Vec forward = both_ways / back;
+    add(1, forward);
+    add(-2, back * back * both_ways);
+    add(2, forward * forward * both_ways);
+  }
+  const Vec z = t * (1 / scale);
   const Vec inverse = 1.0 / (1.0 + others);
-  return {log1p_positive(others) - 0.5 * z * z - (__builtin_log(scale) + 0.9189385332046728),
-          first * inverse ^ xsimd::bitofsign(offset), second * inverse - scale * scale};
+  return {log1p_positive(others) - 0.5 * z * z + log_peak, first * inverse ^ xsimd::bitofsign(offset),
+          second * inverse - scale * scale};
 }
 
 // The Fourier series 1 + 2 sum of exp(-p^2 scale^2 / 2) cos(p t). From scale 1.5, five terms reach rounding.
@@ -82,11 +87,14 @@ BELLMIX_INLINE Unwrapped sum_harmonics(Vec offset, double variance, const double
 }
 
 void wrapped_normal(const double* offset, size_t n, double scale, double* log_density, double* shift, double* excess) {
+  const double both_ways = scale > 0.6 ? __builtin_exp(-4 * kPi * kPi / (scale * scale)) : 0;
+  const double log_peak = -__builtin_log(scale) - 0.9189385332046728;
   double amplitudes[5] = {};
   for (int p = 1; scale > 1.5 && p <= 5; ++p) amplitudes[p - 1] = 2 * __builtin_exp(-0.5 * p * p * scale * scale);
   for (size_t i = 0; i < n; i += kLanes) {
     const Vec t = load_some(offset + i, n - i);
-    const Unwrapped found = scale > 1.5 ? sum_harmonics(t, scale * scale, amplitudes) : sum_windings(t, scale);
+    const Unwrapped found =
+        scale > 1.5 ? sum_harmonics(t, scale * scale, amplitudes) : sum_windings(t, scale, both_ways, log_peak);
     store_some(log_density + i, n - i, found.log_density);
     if (shift == nullptr) continue;
     store_some(shift + i, n - i, found.shift);

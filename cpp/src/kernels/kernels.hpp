@@ -96,6 +96,8 @@ struct Kernels {
   bool (*gather)(Cells cells, const size_t* columns, const double* scales, size_t width, size_t padded, double* x);
   // Sets the cells of rows with zero weight to `fill`, so that their values can affect nothing.
   void (*blank_idle_rows)(const double* weights, size_t width, size_t rows, double fill, double* x);
+  // Sets `observed` to one where a column is not NaN. True if it still holds a zero.
+  bool (*mark_observed)(const double* x, size_t rows, double* observed);
   // Writes a block out as row-major rows of `width` values.
   void (*scatter)(const double* x, size_t width, size_t rows, double* out);
   // Fills each column of a block with its own value.

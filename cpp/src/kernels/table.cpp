@@ -23,6 +23,7 @@ constinit const Kernels BELLMIX_LEVEL = {
     .name = BELLMIX_NAME(BELLMIX_LEVEL),
     .gather = gather,
     .blank_idle_rows = blank_idle_rows,
+    .mark_observed = mark_observed,
     .scatter = scatter,
     .fill_columns = fill_columns,
     .extend_range = extend_range,

@@ -17,6 +17,21 @@ double order_of(double dim) {
   return dim / 2;
 }
 
+// Calls function(parameter, values, out) on each run of values with one parameter.
+template <class Function>
+void by_runs(const DataView& parameters, const DataView& x, std::span<double> out, const Function& function) {
+  constexpr size_t kPiece = 1024;
+  if (parameters.rows() != x.rows()) fail("there are ", parameters.rows(), " orders for ", x.rows(), " values");
+  check_output_size(out.size(), x.rows());
+  parallel_for(divide_up(x.rows(), kPiece), 300 * real(x.rows()), [&](size_t piece) {
+    const size_t last = std::min(x.rows(), (piece + 1) * kPiece);
+    for (size_t first = piece * kPiece, end = 0; first < last; first = end) {
+      for (end = first + 1; end < last && parameters(end) == parameters(first);) ++end;
+      function(parameters(first), x.slice(first, end - first), out.subspan(first, end - first));
+    }
+  });
+}
+
 }  // namespace
 
 BesselRatio mean_resultant(double kappa, double dim) {
@@ -70,6 +85,21 @@ void log_bessel_i(double order, const DataView& x, std::span<double> out) {
   map_values(x, out, 25, [&](const double* in, size_t n, double* to) {
     kernels().log_bessel_i(in, n, order, log_factorial, false, to);
   });
+}
+
+void bessel_ratio(const DataView& kappa, std::span<double> out, const DataView& dims) {
+  by_runs(dims, kappa, out,
+          [](double dim, const DataView& some, std::span<double> to) { bessel_ratio(some, to, dim); });
+}
+
+void bessel_ratio_inverse(const DataView& r, std::span<double> out, const DataView& dims) {
+  by_runs(dims, r, out,
+          [](double dim, const DataView& some, std::span<double> to) { bessel_ratio_inverse(some, to, dim); });
+}
+
+void log_bessel_i(const DataView& orders, const DataView& x, std::span<double> out) {
+  by_runs(orders, x, out,
+          [](double order, const DataView& some, std::span<double> to) { log_bessel_i(order, some, to); });
 }
 
 }  // namespace special
