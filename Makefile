@@ -33,6 +33,7 @@ format: $(VENV)/lint.stamp
 # ROWS picks rows by name, as in `make bench ROWS=iteration`.
 bench: install $(VENV)/test.stamp $(VENV)/bench.stamp
 	$(BIN)/python -m pytest benchmarks $(if $(ROWS),-k "$(ROWS)")
+	$(BIN)/python -m benchmarks.page
 
 install: $(VENV)/build.stamp
 	$(BIN)/python -m pip install --quiet --no-build-isolation --no-deps . -Cbuild-dir=$(BUILD) -Cbuild.targets=_core \

@@ -25,9 +25,9 @@ def as_lines(results: Sequence[Result]) -> list[str]:
         cells = {contender.name: _cell(result, contender) for contender in row.contenders}
         target = f"{row.target:.4g}x" if row.peers else f"< {row.target:g}"
         verdict = "ERROR" if result.errors else {True: "met", False: "missed", None: ""}[result.met]
-        grid.append([row.name, *(cells.get(name, "") for name in names), _times(result.ratio), target, verdict])
+        grid.append([row.name, *(cells.get(name, "") for name in names), times(result.ratio), target, verdict])
     if means := _geometric_means(results):
-        grid.append(["geometric mean", *[""] * len(names), _times(means["ratio"]), _times(means["target"]), ""])
+        grid.append(["geometric mean", *[""] * len(names), times(means["ratio"]), times(means["target"]), ""])
 
     widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
     lines = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip() for row in grid]
@@ -79,12 +79,14 @@ def _cell(result: Result, contender: Contender) -> str:
     cost = result.cost(contender)
     if cost is None:
         return "failed" if isinstance(result.outcomes[contender.name], Failure) else "not installed"
-    return _number(cost) if contender.ranked else f"({_number(cost)})"
+    return number(cost) if contender.ranked else f"({number(cost)})"
 
 
-def _number(value: float) -> str:
+def number(value: float) -> str:
+    """Three digits, or all those before the point."""
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
-def _times(ratio: float | None) -> str:
-    return "" if ratio is None else f"{_number(ratio)}x"
+def times(ratio: float | None) -> str:
+    """A ratio, if there is one."""
+    return "" if ratio is None else f"{number(ratio)}x"

@@ -16,17 +16,8 @@ namespace {
 
 constexpr double kStartingEta = 0.15;
 
-bool is_spherical(CovarianceType type) {
-  return type == CovarianceType::spherical || type == CovarianceType::tied_spherical;
-}
-
-bool has_diagonal_form(const Group& group) {
-  return group.columns.size() == 1 ||
-         (group.covariance_type != CovarianceType::full && group.covariance_type != CovarianceType::tied);
-}
-
 size_t factor_size_of(const Group& group) {
-  return has_diagonal_form(group) ? group.columns.size() : triangle(group.columns.size());
+  return !group.has_correlations() ? group.columns.size() : triangle(group.columns.size());
 }
 
 template <bool Student>
@@ -42,8 +33,8 @@ extern constexpr FamilyEntry kStudentFamily{"t", Support::line, make_elliptical<
 Elliptical::Elliptical(const Group& group, size_t components, bool student)
     : Family(group, components, group.columns.size() + factor_size_of(group) + (student ? 1 : 0)),
       student_(student),
-      diagonal_(has_diagonal_form(group)),
-      spherical_(is_spherical(group.covariance_type)),
+      diagonal_(!group.has_correlations()),
+      spherical_(group.is_spherical()),
       tied_(group.covariance_type >= CovarianceType::tied),
       factor_size_(factor_size_of(group)),
       whiteners_((tied_ ? 1 : components) * factor_size_),

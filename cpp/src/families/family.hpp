@@ -39,6 +39,13 @@ struct Group {
   CovarianceType covariance_type = CovarianceType::full;
   bool tied_df = false;
   double reg_covar = 0;
+
+  bool is_spherical() const {
+    return covariance_type == CovarianceType::spherical || covariance_type == CovarianceType::tied_spherical;
+  }
+  bool has_correlations() const {
+    return columns.size() > 1 && (covariance_type == CovarianceType::full || covariance_type == CovarianceType::tied);
+  }
 };
 
 // A plain step is EM's own, and cannot lower the likelihood. A bold one is usually longer, and may.

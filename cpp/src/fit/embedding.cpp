@@ -21,10 +21,6 @@ double drawn_in(double z) {
 
 Support support_of(const Group& group) { return family_named(group.family).support; }
 
-bool is_spherical(const Group& group) {
-  return group.covariance_type == CovarianceType::spherical || group.covariance_type == CovarianceType::tied_spherical;
-}
-
 }  // namespace
 
 void Embedding::allocate(size_t width) {
@@ -62,7 +58,7 @@ Embedding::Embedding(const Sample& sample, const Model& model, Metric metric) : 
         ++at;
         continue;
       }
-      const double spread = is_spherical(*group) && metric == Metric::spread ? widest : column.spread;
+      const double spread = group->is_spherical() && metric == Metric::spread ? widest : column.spread;
       const double gain = metric == Metric::local ? std::min(spread / column.local_spread, 1e3) : 1;
       for (size_t i = 0; i < size(); ++i) cell(i, at) = gain * drawn_in((values[i] - column.centre) / spread);
     }

@@ -6,6 +6,7 @@
 #include "families/registry.hpp"
 #include "fit/profile.hpp"
 #include "support/errors.hpp"
+#include "support/parallel.hpp"
 
 namespace bellmix {
 namespace {
@@ -41,10 +42,11 @@ void refuse_constant_columns(const Dataset& data, const Group& group, std::strin
 void profile_columns(const Dataset& data, Group& group) {
   const Support support = family_named(group.family).support;
   if (support == Support::sphere) return void(group.profiles = profile_sphere(data));
-  for (const size_t j : group.columns)
-    group.profiles.push_back(support == Support::binary ? profile_binary(data, j) : profile_line(data, j));
-  const bool full = group.covariance_type == CovarianceType::full || group.covariance_type == CovarianceType::tied;
-  if (support == Support::line && full && group.columns.size() > 1) find_collinear_columns(data, group);
+  const auto profile = support == Support::binary ? profile_binary : profile_line;
+  group.profiles.resize(group.columns.size());
+  parallel_for(group.columns.size(), 50 * real(group.columns.size() * data.glance().size()),
+               [&](size_t j) { group.profiles[j] = profile(data, group.columns[j]); });
+  if (support == Support::line && group.has_correlations()) find_collinear_columns(data, group);
 }
 
 // One component with light tails cannot collapse, so only rounding limits it.

@@ -1,6 +1,7 @@
 #include "fit/profile.hpp"
 
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
 #include <numeric>
 
@@ -23,6 +24,9 @@ std::vector<double> observed_values(const Sample& sample, size_t column) {
   std::erase_if(values, [](double value) { return std::isnan(value); });
   return values;
 }
+
+// Mispredicted branches make the standard sort most of the cost of a small fit.
+void sort(std::vector<double>& values) { boost::sort::pdqsort_branchless(values.begin(), values.end()); }
 
 double quantile(const std::vector<double>& sorted, double p) {
   const double position = p * real(sorted.size() - 1);
@@ -56,7 +60,7 @@ double local_spread(const std::vector<double>& sorted, double spread) {
     if (sorted[i] > sorted[i - window]) widths.push_back(sorted[i] - sorted[i - window]);
   }
   if (widths.empty()) return spread;
-  std::ranges::sort(widths);
+  sort(widths);
   return std::min(spread, quantile(widths, 0.5) * real(widths.size()) / 3);
 }
 
@@ -77,7 +81,9 @@ std::vector<bool> follows_from_earlier(const Sample& sample, const Group& group,
     const double rounding =
         8 * kEpsilon *
         (residual.norm() + std::abs(profile.centre) / profile.local_spread * std::sqrt(real(rows.size())));
-    for (int repeat = 0; repeat < 2; ++repeat)
+    // A projection that cancels a digit has lost orthogonality, which a second one restores.
+    const double before = residual.norm();
+    for (int repeat = 0; repeat < 2 && (repeat == 0 || residual.norm() < before / 10); ++repeat)
       residual -= basis.leftCols(rank) * (basis.leftCols(rank).transpose() * residual);
     follows[j] = residual.norm() <= std::max(kCollinearShare * std::sqrt(real(rows.size())), rounding);
     if (!follows[j]) basis.col(rank++) = residual.normalized();
@@ -98,7 +104,7 @@ ColumnProfile profile_line(const Dataset& data, size_t column) {
   } else {
     std::vector<double> sorted = observed_values(data.glance(), column);
     if (sorted.empty()) sorted = {range.low, range.high};
-    std::ranges::sort(sorted);
+    sort(sorted);
     profile.centre = quantile(sorted, 0.5);
     profile.spread = (quantile(sorted, 0.75) - quantile(sorted, 0.25)) / 1.349;
     if (profile.spread <= 8 * kEpsilon * std::abs(profile.centre)) {
@@ -146,7 +152,7 @@ ColumnProfile profile_angle(const Dataset& data, size_t column, const Circle& ci
   const double origin = offsets[0];
   for (double& angle : offsets) angle -= origin;
   kernels().wrap(offsets.data(), offsets.size(), -turn.period / 2, turn.period, offsets.data());
-  std::ranges::sort(offsets);
+  sort(offsets);
   profile.centre = origin + quantile(offsets, 0.5);
   profile.spread = (quantile(offsets, 0.75) - quantile(offsets, 0.25)) / 1.349;
   if (profile.spread <= 8 * kEpsilon * (largest + turn.period)) profile.spread = turn.period / 100;
@@ -168,7 +174,7 @@ std::vector<ColumnProfile> profile_sphere(const Dataset& data) {
   Vector mean = rows.colwise().mean();
   mean = mean.norm() > 1e-8 ? mean.normalized() : Vector(rows.row(0));
   std::vector<double> chords = values_of(Vector((rows.rowwise() - mean.transpose()).rowwise().norm()));
-  std::ranges::sort(chords);
+  sort(chords);
   const double rounding = 4 * kEpsilon * std::sqrt(real(data.width()));
   const double spread = std::max(quantile(chords, 0.9) / std::sqrt(real(data.width() - 1)), rounding);
   std::vector<ColumnProfile> profiles(
