@@ -137,3 +137,10 @@ def test_distributions_are_immutable_and_picklable():
 def test_bad_parameters_are_named(call, message):
     with pytest.raises((ValueError, TypeError), match=message):
         call()
+
+
+def test_subnormal_arguments_keep_their_digits():
+    p = np.array([1e-308, 1e-315, 2.0**-1070])
+    assert_allclose(bm.Normal().ppf(p), stats.norm.ppf(p), rtol=1e-13)
+    assert_allclose(bm.StudentT(4).ppf(p), -(3**0.25) / p**0.25, rtol=1e-12)
+    assert_allclose(bm.special.log_bessel_i(1, p[-1]), np.log(p[-1] / 2), rtol=1e-14)

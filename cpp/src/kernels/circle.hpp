@@ -132,7 +132,7 @@ void projected_normal(const PlaneGaussian& law, const double* cos, const double*
       mean_radius = xsimd::select(far, fraction, mean_radius);
       variance = xsimd::select(far, at_least(2.0 - fraction * (t + fraction), 0), variance);
     }
-    store_some(log_density + i, n - i, exponent + xsimd::log(g * (determinant * stretch) * stretch));
+    store_some(log_density + i, n - i, exponent + log_any(g * (determinant * stretch) * stretch));
     if (radius == nullptr) continue;
     store_some(radius + i, n - i, mean_radius * stretch);
     store_some(radius_variance + i, n - i, variance * stretch * stretch);

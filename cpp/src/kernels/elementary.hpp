@@ -72,6 +72,12 @@ BELLMIX_INLINE Vec log_corrected(Vec u, Vec correction) {
 
 BELLMIX_INLINE Vec log_normal(Vec u) { return log_corrected(u, Vec(0.0)); }
 
+// xsimd's log is wrong below the normal range.
+BELLMIX_INLINE Vec log_any(Vec x) {
+  const Mask subnormal = x < 0x1p-1022;
+  return xsimd::log(xsimd::select(subnormal, x * 0x1p54, x)) - keep(subnormal, Vec(54 * (kLn2High + kLn2Low)));
+}
+
 // log(1 + y) for y >= 0. Infinity and NaN pass through.
 BELLMIX_INLINE Vec log1p_positive(Vec y) {
   const Vec u = y + 1.0;
@@ -79,7 +85,7 @@ BELLMIX_INLINE Vec log1p_positive(Vec y) {
 }
 
 void log_values(const double* x, size_t n, double* out) {
-  map(x, n, out, [](Vec v) BELLMIX_LAMBDA { return xsimd::log(v); });
+  map(x, n, out, [](Vec v) BELLMIX_LAMBDA { return log_any(v); });
 }
 
 struct SinCos {

@@ -55,12 +55,12 @@ void log_bessel_i(const double* x, size_t n, double order, double log_factorial,
       const Vec q = keep(near, 0.25 * v * v);
       result = log1p_positive(q * polynomial(q, series)) - log_factorial;
       if (scaled) result -= v + order * 0.6931471805599453;
-      if (!scaled && order > 0) result += order * xsimd::log(0.5 * v);
+      if (!scaled && order > 0) result += order * log_any(0.5 * v);
     }
     if (!xsimd::all(near)) {
       const Vec lead = order / (radius + v);  // (radius - x) / v
-      const Vec rest = scaled ? order * (lead - xsimd::log(order + radius))
-                              : radius - order * xsimd::select(v < 1.0, xsimd::log(order + radius) - xsimd::log(v),
+      const Vec rest = scaled ? order * (lead - log_any(order + radius))
+                              : radius - order * xsimd::select(v < 1.0, log_any(order + radius) - log_any(v),
                                                                log1p_positive(order * (1.0 + lead) / v));
       result = xsimd::select(near, result, log_debye_factor(order, radius) + rest);
     }

@@ -10,8 +10,13 @@
 
 #include "kernels/kernels.hpp"
 
-#define BELLMIX_INLINE inline __attribute__((always_inline))
+// Sanitizers take many minutes to instrument the fully inlined kernels.
+#ifdef BELLMIX_SANITIZED
+#define BELLMIX_LAMBDA
+#else
 #define BELLMIX_LAMBDA __attribute__((always_inline))
+#endif
+#define BELLMIX_INLINE inline BELLMIX_LAMBDA
 
 namespace bellmix {
 namespace {

@@ -71,7 +71,7 @@ BELLMIX_INLINE Vec log1p_scaled_square(Vec z, double eta) {
   const Vec y = z * eta * z;
   const Vec log = log1p_positive(y);
   if (xsimd::none(y > kHuge)) return log;
-  return xsimd::select(y > kHuge, 2.0 * xsimd::log(xsimd::abs(z)) + __builtin_log(eta), log);
+  return xsimd::select(y > kHuge, 2.0 * log_any(xsimd::abs(z)) + __builtin_log(eta), log);
 }
 
 void student_log_density(const double* x, size_t n, double loc, double scale, double eta, double log_peak,

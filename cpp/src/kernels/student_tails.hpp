@@ -44,7 +44,7 @@ BELLMIX_INLINE HalfLine half_line(const StudentShape& law, Vec t) {
       near = next;
     }
     const Vec factor = far / near * (gaussian ? inverse : xsimd::sqrt(w + eta));
-    half.log_tail = xsimd::log(factor) + law.log_peak - decay;
+    half.log_tail = log_any(factor) + law.log_peak - decay;
     half.tail = factor * exp_any(law.log_peak - decay);
   }
   half.tail = xsimd::select(half.far, half.tail, 0.5 - half.centre);
@@ -56,8 +56,7 @@ void student_tail(const StudentShape& law, double sign, bool as_log, const doubl
     const Vec z = (v - law.loc) / (sign * law.scale);
     const HalfLine half = half_line(law, xsimd::abs(z));
     if (!as_log) return xsimd::select(z < 0.0, 1.0 - half.tail, half.tail);
-    return xsimd::select(z < 0.0, xsimd::log1p(-half.tail),
-                         xsimd::select(half.far, half.log_tail, xsimd::log(half.tail)));
+    return xsimd::select(z < 0.0, xsimd::log1p(-half.tail), xsimd::select(half.far, half.log_tail, log_any(half.tail)));
   });
 }
 
@@ -70,24 +69,34 @@ BELLMIX_INLINE Vec quantile_guess(const StudentShape& law, Vec u) {
   return xsimd::sqrt(e / eta) * xsimd::sqrt(e + 2.0);
 }
 
+// The Gaussian's quantile is sqrt(w) times a smooth function of 1 / sqrt(1 + w / 4), with w = -log(4 q (1 - q)). This
+// least-squares polynomial is within 3.2e-6 of it, so one step finishes.
+BELLMIX_INLINE Vec gaussian_quantile_guess(Vec q) {
+  constexpr double kFit[] = {1.414405262, -0.01369711047, -0.4737873684, 0.8043064392, 0.7771142584, -14.10865029,
+                             56.21981141, -124.3631231,   167.0124148,   -134.1304927, 59.10238282,  -10.98737072};
+  const Vec w = log1p_positive((0.5 - q) * (0.5 - q) / at_least(q * (1.0 - q), 1e-300));
+  return xsimd::sqrt(w) * polynomial(1.0 / xsimd::sqrt(1.0 + 0.25 * w), kFit);
+}
+
 // Halley's method on the log of a mass against log t, in which both masses are concave. The central mass serves near
 // the median, so that small quantiles keep their digits.
 BELLMIX_INLINE Vec upper_quantile(const StudentShape& law, Vec q) {
   constexpr int kMaxSteps = 40;
   Mask moving = (q > 0.0) & (q < 0.5);
   const Mask central = q > 0.25;
-  const Vec log_q = xsimd::log(xsimd::select(moving, q, Vec(0.1)));
+  const Vec log_q = log_any(xsimd::select(moving, q, Vec(0.1)));
   const Vec centre = 0.5 - q;
-  Vec t = at_most(xsimd::max(quantile_guess(law, -0.6931471805599453 - log_q), centre * __builtin_exp(-law.log_peak)),
-                  kHuge);
+  const Vec least = centre * __builtin_exp(-law.log_peak);
+  Vec t = law.eta < kGaussianEta ? gaussian_quantile_guess(q)
+                                 : at_most(xsimd::max(quantile_guess(law, -0.6931471805599453 - log_q), least), kHuge);
   for (int step = 0; step < kMaxSteps && xsimd::any(moving); ++step) {
     const HalfLine half = half_line(law, xsimd::select(moving, t, Vec(1.0)));
     const Vec mass = xsimd::select(central, xsimd::select(half.far, 0.5 - half.tail, half.centre), half.tail);
     const Mask by_log = half.far & !central;
-    const Vec log_ratio = xsimd::log(mass / xsimd::select(central, centre, q));
+    const Vec log_ratio = log_any(mass / xsimd::select(central, centre, q));
     const Vec miss = xsimd::select(by_log, half.log_tail - log_q, log_ratio);
-    const Vec size = xsimd::select(by_log, exp_any(half.log_density + xsimd::log(t) - half.log_tail),
-                                   exp_any(half.log_density + xsimd::log(t)) / mass);
+    const Vec size = xsimd::select(by_log, exp_any(half.log_density + log_any(t) - half.log_tail),
+                                   exp_any(half.log_density + log_any(t)) / mass);
     const Vec slope = xsimd::select(central, size, -size);
     const Vec bend = 1.0 - (1 + law.eta) / (law.eta + 1.0 / (t * t)) - slope;  // the second derivative over the first
     const Vec newton = -miss / slope;
