@@ -100,7 +100,8 @@ Selection select_mixture(const DataView& x, const Candidates& candidates, const 
 Selection select_on_source(Source& source, const Candidates& candidates, const FitOptions& options) {
   std::vector<size_t> counts = candidates.n_components;
   std::ranges::sort(counts);
-  counts.erase(std::ranges::unique(counts).begin(), counts.end());
+  // NOLINTNEXTLINE(modernize-use-ranges): Clang 14 cannot compile libstdc++'s subrange
+  counts.erase(std::unique(counts.begin(), counts.end()), counts.end());
   if (counts.empty()) fail("n_components must hold at least one count");
   if (options.init) fail("init fixes the number of components, so it cannot be used to select one");
   const std::vector<FitOptions> variants = variants_of(candidates, options);
