@@ -29,9 +29,6 @@ function(bellmix_xsimd_object name source)
   # GCC 12 warns inside its own AVX-512 intrinsics.
   target_compile_options(bellmix_${name} PRIVATE ${ARGN} -O2 -ffp-contract=off
     $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized -fno-tree-loop-distribute-patterns>)
-  if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-    target_compile_definitions(bellmix_${name} PRIVATE BELLMIX_SANITIZED)
-  endif()
   target_sources(bellmix PRIVATE $<TARGET_OBJECTS:bellmix_${name}>)
 endfunction()
 

@@ -10,13 +10,8 @@
 
 #include "kernels/kernels.hpp"
 
-// Sanitizers take many minutes to instrument the fully inlined kernels.
-#ifdef BELLMIX_SANITIZED
-#define BELLMIX_LAMBDA
-#else
+#define BELLMIX_INLINE inline __attribute__((always_inline))
 #define BELLMIX_LAMBDA __attribute__((always_inline))
-#endif
-#define BELLMIX_INLINE inline BELLMIX_LAMBDA
 
 namespace bellmix {
 namespace {
