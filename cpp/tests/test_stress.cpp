@@ -28,7 +28,10 @@ std::string fault_in(const MixtureFit& fit, const HostileFit& problem) {
   double total = 0;
   double size = 0;
   double weight = 0;
-  const double largest = problem.weights.empty() ? 1 : std::ranges::max(problem.weights);
+  double largest = 0;
+  for (size_t i = 0; i < problem.weights.size(); ++i) {
+    if (!std::isnan(logs[i])) largest = std::max(largest, problem.weights[i]);
+  }
   for (size_t i = 0; i < logs.size(); ++i) {
     const double own = problem.weights.empty() ? 1 : problem.weights[i] / largest;
     // A probability within rounding of 1 is 1, which rules out a row of that little weight.

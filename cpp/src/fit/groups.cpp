@@ -55,8 +55,8 @@ void lower_floors(Group& group) {
   const bool linear = family_named(group.family).support == Support::line;
   for (ColumnProfile& column : group.profiles) {
     if (column.constant || column.collinear) continue;
-    column.floor =
-        std::min(column.floor, kEpsilon * (linear ? std::abs(column.centre) + column.spread : 4 * column.turn.period));
+    column.floor = std::min(column.floor,
+                            kEpsilon * (std::abs(column.centre) + (linear ? column.spread : 4 * column.turn.period)));
   }
 }
 
