@@ -44,7 +44,7 @@ void check_form(const Family& family, const Parameter& value) {
   const CovarianceType form = family.group().covariance_type;
   if (!is_matrix(value.name) || form == CovarianceType::full || form == CovarianceType::tied) return;
   const size_t side = value.shape[0];
-  const bool spherical = form == CovarianceType::spherical || form == CovarianceType::tied_spherical;
+  const bool spherical = family.group().is_spherical();
   for (size_t i = 0; i < value.values.size(); ++i) {
     const bool on_diagonal = value.shape.size() == 1 || i % (side + 1) == 0;
     if (on_diagonal ? spherical && value.values[i] != value.values[0] : value.values[i] != 0) {
