@@ -23,6 +23,7 @@ namespace {
 
 // Waking a thread costs about this many cycles.
 constexpr double kCyclesPerThread = 25'000;
+constexpr double kCyclesPerSpareThread = 40 * kCyclesPerThread;
 constexpr double kSecondsBetweenChecks = 0.05;
 
 // libgomp hangs if a forked child starts a team, so a child stays on one thread.
@@ -31,42 +32,109 @@ std::atomic<bool> forked = false;
 
 thread_local InterruptScope* interrupt_scope = nullptr;
 thread_local bool serial = false;
-// Set while this thread works in a team.
-thread_local const std::atomic<bool>* team_failed = nullptr;
 
-// Unwinds a task whose team already holds an error.
+// One parallel loop, whose indices any number of threads claim in order.
+class Loop {
+ public:
+  Loop(size_t count, FunctionRef<void(size_t)> task);
+
+  void work();
+  void rethrow() const {
+    if (error_) std::rethrow_exception(error_);
+  }
+  bool has_failed() const { return failed_.load(std::memory_order_relaxed) || (outer_ != nullptr && outer_->has_failed()); }
+
+  // Threads of the team that have run out of work, and can join a nested loop.
+  std::atomic<int>& idle() { return outer_ != nullptr ? outer_->idle() : idle_; }
+
+ private:
+  size_t count_;
+  FunctionRef<void(size_t)> task_;
+  Loop* outer_;
+  std::atomic<size_t> next_ = 0;
+  std::atomic<int> idle_ = 0;
+  std::atomic<bool> failed_ = false;
+  std::exception_ptr error_;
+};
+
+// The innermost loop that this thread shares with others.
+thread_local Loop* current_loop = nullptr;
+
+// Unwinds a task whose loop already holds an error.
 struct Abandoned : std::exception {};
 
-int team_size(size_t count, double cycles) {
-  if (count < 2 || cycles < 2 * kCyclesPerThread || serial || team_failed != nullptr) return 1;
-  return static_cast<int>(std::min({static_cast<double>(thread_count()), real(count), cycles / kCyclesPerThread}));
-}
-
 void check_for_stop() {
-  if (team_failed != nullptr && team_failed->load(std::memory_order_relaxed)) throw Abandoned{};
+  if (current_loop != nullptr && current_loop->has_failed()) throw Abandoned{};
   InterruptScope::poll();
 }
 
-void run_team([[maybe_unused]] int threads, size_t count, FunctionRef<void(size_t)> task) {
-  std::atomic<size_t> next = 0;
-  std::atomic<bool> failed = false;
-  std::exception_ptr error;
+Loop::Loop(size_t count, FunctionRef<void(size_t)> task) : count_(count), task_(task), outer_(current_loop) {}
+
+void Loop::work() {
+  Loop* const before = std::exchange(current_loop, this);
+  try {
+    for (size_t i = next_++; i < count_; i = next_++) {
+      check_for_stop();
+      task_(i);
+    }
+  } catch (...) {
+    if (!failed_.exchange(true)) error_ = std::current_exception();
+  }
+  current_loop = before;
+}
+
+// The threads that a loop can have now, the caller among them.
+int threads_for(size_t count, double cycles) {
+  if (count < 2 || cycles < 2 * kCyclesPerThread || serial) return 1;
+  const int free = current_loop != nullptr ? 1 + std::max(current_loop->idle().load(), 0) : thread_count();
+  return static_cast<int>(std::min({static_cast<double>(free), real(count), cycles / kCyclesPerThread}));
+}
+
+void run_team(Loop& loop, [[maybe_unused]] int threads) {
 #ifdef _OPENMP
 #pragma omp parallel num_threads(threads)
 #endif
   {
-    team_failed = &failed;
-    try {
-      for (size_t i = next++; i < count; i = next++) {
-        check_for_stop();
-        task(i);
-      }
-    } catch (...) {
-      if (!failed.exchange(true)) error = std::current_exception();
-    }
-    team_failed = nullptr;
+    loop.work();
+    ++loop.idle();
   }
-  if (error) std::rethrow_exception(error);
+}
+
+// Idle threads wait at the team's last barrier, where they run its OpenMP tasks.
+void run_with_helpers(Loop& loop, int helpers) {
+  loop.idle() -= helpers;
+  for (int i = 0; i < helpers; ++i) {
+#ifdef _OPENMP
+#pragma omp task shared(loop)
+#endif
+    {
+      loop.work();
+      ++loop.idle();
+    }
+  }
+  loop.work();
+#ifdef _OPENMP
+#pragma omp taskwait
+#endif
+}
+
+void run(size_t count, double cycles, int threads, FunctionRef<void(size_t)> task) {
+  if (threads == 1) {
+    const bool worth_checking = cycles > kCyclesPerThread * real(count);
+    for (size_t i = 0; i < count; ++i) {
+      if (worth_checking || i % 64 == 63) check_for_stop();
+      task(i);
+    }
+    return;
+  }
+  Loop loop(count, task);
+  if (current_loop != nullptr) {
+    run_with_helpers(loop, threads - 1);
+  } else {
+    // Long tasks get more threads than their number, for the loops within them.
+    run_team(loop, static_cast<int>(std::clamp<double>(cycles / kCyclesPerSpareThread, threads, thread_count())));
+  }
+  loop.rethrow();
 }
 
 void add_to(std::span<double> total, const double* sums) {
@@ -103,19 +171,14 @@ bool has_openmp() { return false; }
 #endif
 
 void parallel_for(size_t count, double cycles, FunctionRef<void(size_t)> task) {
-  if (const int threads = team_size(count, cycles); threads > 1) return run_team(threads, count, task);
-  const bool worth_checking = cycles > kCyclesPerThread * real(count);
-  for (size_t i = 0; i < count; ++i) {
-    if (worth_checking || i % 64 == 63) check_for_stop();
-    task(i);
-  }
+  run(count, cycles, threads_for(count, cycles), task);
 }
 
 void parallel_sum(size_t chunks, double cycles, std::span<double> total, FunctionRef<void(size_t, double*)> add) {
   std::ranges::fill(total, 0.0);
   check_for_stop();
   if (chunks == 1) return add(0, total.data());
-  const int threads = team_size(chunks, cycles);
+  const int threads = threads_for(chunks, cycles);
   // A ring of slots. Spare ones let threads run on while another is slow; large sums get few, to stay in cache.
   const size_t stride = round_up(total.size() + 1, 16);
   const size_t spare = threads == 1 ? 1 : std::clamp<size_t>((size_t{1} << 16) / stride, 2, 32);
@@ -125,7 +188,7 @@ void parallel_sum(size_t chunks, double cycles, std::span<double> total, Functio
   std::atomic<size_t> merged = 0;
   bool merging = false;
   std::mutex mutex;
-  parallel_for(chunks, cycles, [&](size_t chunk) {
+  run(chunks, cycles, threads, [&](size_t chunk) {
     while (chunk >= merged.load() + slots) {
       check_for_stop();
       std::this_thread::yield();
