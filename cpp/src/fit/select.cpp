@@ -18,14 +18,14 @@ struct Entry {
   Problem problem;
   Model model;
   MixtureFit fit;
-  bool searched_fully;
+  bool settled;  // a longer search is not needed
 };
 
 Entry fitted(Problem problem, Effort effort, const Model* lead) {
   Solution solution = solve(problem, effort, lead);
   MixtureFit fit = report(problem, solution);
-  const bool searched_fully = effort == Effort::full || problem.start().components() == 1 || problem.options().n_init;
-  return {std::move(problem), std::move(solution.model), std::move(fit), searched_fully};
+  const bool settled = effort == Effort::full || problem.start().components() == 1 || problem.options().n_init;
+  return {std::move(problem), std::move(solution.model), std::move(fit), settled};
 }
 
 // Lower is better.
@@ -66,18 +66,32 @@ std::vector<Entry> fit_rising_counts(const Dataset& data, const std::vector<size
   return entries;
 }
 
+// The criterion of a collapsed fit is spurious, so it is judged by the sound ones before it: once those have clearly
+// passed their best, it cannot win.
+void dismiss_late_collapses(std::vector<Entry>& chain, Criterion criterion, double margin) {
+  double best = kInf;
+  bool past_best = false;
+  for (Entry& entry : chain) {
+    const auto [collapsed, value] = rank(entry.fit, criterion);
+    if (collapsed) {
+      entry.settled = entry.settled || past_best;
+    } else {
+      best = std::min(best, value);
+      past_best = value > best + 4 * margin;
+    }
+  }
+}
+
 // Gives the full search to every candidate that could still win, and returns the index of the best.
-size_t settle(std::vector<std::optional<Entry>>& entries, Criterion criterion, double n_samples, size_t batch,
+size_t settle(std::vector<std::optional<Entry>>& entries, Criterion criterion, double margin, size_t batch,
               double cycles) {
-  // A short search rarely falls further short than this.
-  const double margin = 8 + 0.01 * n_samples;
   const auto rank_of = [&](const std::optional<Entry>& entry) { return rank(entry.value().fit, criterion); };
   for (;;) {
     const auto best = std::ranges::min_element(entries, {}, rank_of);
     std::vector<std::optional<Entry>*> contenders;
     for (std::optional<Entry>& entry : entries) {
       const bool near = rank_of(entry).second <= rank_of(*best).second + margin;
-      if (near && !entry.value().searched_fully) contenders.push_back(&entry);
+      if (near && !entry.value().settled) contenders.push_back(&entry);
     }
     if (contenders.empty()) return static_cast<size_t>(best - entries.begin());
     // The likeliest go first, since a gain of theirs can spare the rest.
@@ -116,11 +130,14 @@ Selection select_on_source(Source& source, const Candidates& candidates, const F
   const double cycles = is_small && source.is_local() && !options.progress ? kInf : 0;
   std::vector<std::vector<Entry>> chains(variants.size());
   parallel_for(variants.size(), cycles, [&](size_t i) { chains[i] = fit_rising_counts(data, counts, variants[i]); });
+  // A short search rarely falls further short than this.
+  const double margin = 8 + 0.01 * data.n_samples();
   std::vector<std::optional<Entry>> entries;
   for (std::vector<Entry>& chain : chains) {
+    dismiss_late_collapses(chain, candidates.criterion, margin);
     for (Entry& entry : chain) entries.emplace_back(std::move(entry));
   }
-  Selection selection{{}, settle(entries, candidates.criterion, data.n_samples(), is_small ? 8 : 1, cycles)};
+  Selection selection{{}, settle(entries, candidates.criterion, margin, is_small ? 8 : 1, cycles)};
   for (std::optional<Entry>& entry : entries) selection.fits.push_back(std::move(entry.value().fit));
   return selection;
 }
