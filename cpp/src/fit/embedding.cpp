@@ -29,7 +29,8 @@ void Embedding::allocate(size_t width) {
   ones_.assign(width, 1.0);
 }
 
-Embedding::Embedding(const Sample& sample, const Model& model, Metric metric) : weights_(sample.weights()) {
+Embedding::Embedding(const Sample& sample, const Model& model, Metric metric)
+    : dimension_(sample.width()), weights_(sample.weights()) {
   std::vector<const Group*> groups;
   size_t width = 0;
   for (const Model::Term& term : model.terms()) {
@@ -67,7 +68,7 @@ Embedding::Embedding(const Sample& sample, const Model& model, Metric metric) : 
 }
 
 Embedding::Embedding(const Embedding& all, std::span<const size_t> rows, std::vector<double> weights, bool whiten)
-    : weights_(std::move(weights)) {
+    : dimension_(all.dimension_), weights_(std::move(weights)) {
   allocate(all.width_);
   for (size_t i = 0; i < rows.size(); ++i) {
     for (size_t j = 0; j < width_; ++j) cell(i, j) = all.cell(rows[i], j);

@@ -25,6 +25,8 @@ class Embedding {
 
   size_t size() const { return weights_.size(); }
   size_t width() const { return width_; }
+  // Of the space that the points fill, where an angle counts once.
+  size_t dimension() const { return dimension_; }
   const std::vector<double>& weights() const { return weights_; }
   double cell(size_t row, size_t j) const { return cells_[offset(row) + j * kBlockRows]; }
   std::vector<double> point(size_t row) const;
@@ -45,6 +47,7 @@ class Embedding {
   void whiten();
 
   size_t width_ = 0;
+  size_t dimension_;
   std::vector<double> weights_;
   std::vector<double> cells_;  // block after block
   std::vector<double> ones_;

@@ -1,6 +1,8 @@
 #include "fit/partition.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -67,31 +69,56 @@ std::vector<double> distances_from(const Embedding& points, const std::vector<do
   return distances;
 }
 
-// The rows of a spike are neighbours along any one coordinate, so sorting finds them without comparing all pairs.
-size_t crowded_row(const Embedding& points, Stream& stream) {
-  const size_t stride = points.size() / 1024 + 1;
-  const size_t axis = stream.below(points.width());
-  std::vector<std::pair<double, size_t>> sorted;
-  for (size_t i = stream.below(stride); i < points.size(); i += stride) sorted.emplace_back(points.cell(i, axis), i);
-  std::ranges::sort(sorted);
-  const size_t reach = 3 + stream.below(sorted.size() / 32 + 1);
-  std::pair<double, size_t> best(kInf, 0);
-  for (size_t i = reach; i < sorted.size(); ++i) {
-    double spread = 0;
-    for (const size_t back : {reach, reach - 1, reach / 2}) {
-      for (size_t j = 0; j < points.width(); ++j) {
-        spread += square(points.cell(sorted[i].second, j) - points.cell(sorted[i - back].second, j));
-      }
+struct Ball {
+  std::vector<double> centre;
+  double squared_radius;
+};
+
+// A scan statistic: of the balls about some rows, the one that is most crowded beside a ball of eight times its volume.
+Ball crowded_ball(const Embedding& points, Stream& stream) {
+  constexpr size_t kCentres = 64;
+  constexpr int kShells = 48;      // of doubling squared radius
+  constexpr int kInnermost = -36;  // the exponent of the first
+  const auto dimension = static_cast<int>(points.dimension());
+  const int shells_apart = (5 + dimension) / dimension;
+  const double log_share = -0.5 * std::numbers::ln2 * shells_apart * dimension;
+  const double log_rest = std::log1p(-std::exp(log_share));
+  std::vector<double> distances(round_up(points.size(), kBlockRows));
+  Ball best{points.point(0), 0};
+  double highest = -kInf;
+  for (size_t attempt = 0; attempt < kCentres; ++attempt) {
+    const std::vector<double> centre = points.point(stream.below(points.size()));
+    points.squared_distances(centre.data(), distances.data());
+    const double stretch = 1 + stream.uniform();
+    std::array<unsigned, kShells + 2> within{};
+    for (size_t i = 0; i < points.size(); ++i) {
+      const int exponent = static_cast<int>(std::bit_cast<std::uint64_t>(distances[i] * stretch) >> 52) - 1023;
+      ++within[static_cast<size_t>(std::clamp(exponent - kInnermost, 0, kShells + 1))];
     }
-    if (spread > 0) best = std::min(best, {spread * (1 + stream.uniform()), sorted[i - reach / 2].second});
+    // Copies of the centre are no evidence of a cluster.
+    within[0] = 0;
+    std::partial_sum(within.begin(), within.end(), within.begin());
+    const double luck = 1 + 0.5 * stream.uniform();
+    for (int shell = 1; shell + shells_apart <= kShells; ++shell) {
+      const double inner = within[static_cast<size_t>(shell)];
+      const double outer = within[static_cast<size_t>(shell + shells_apart)];
+      // Larger balls see the shape of the whole cluster.
+      if (outer > real(points.size()) / 5 + 8 * dimension + 16) break;
+      if (inner < dimension + 2 || inner <= outer * std::exp(log_share)) continue;
+      const double rest = outer - inner;
+      const double evidence =
+          inner * (std::log(inner / outer) - log_share) + (rest > 0 ? rest * (std::log(rest / outer) - log_rest) : 0);
+      if (evidence * luck <= highest) continue;
+      highest = evidence * luck;
+      best = {centre, std::ldexp(2.0, shell + kInnermost) / stretch};
+    }
   }
-  return best.second;
+  return best;
 }
 
 std::vector<double> centre_of_cell(const Embedding& points, Seeding seeding, Stream& stream) {
   if (seeding == Seeding::core) return points.mean();
   if (seeding == Seeding::neighbourhood) return points.point(stream.below(points.size()));
-  if (seeding == Seeding::crowd) return points.point(crowded_row(points, stream));
   std::vector<double> remoteness = distances_from(points, points.mean());
   double sum = 0;
   for (double& distance : remoteness) distance = sum += square(distance) * distance;
@@ -101,7 +128,7 @@ std::vector<double> centre_of_cell(const Embedding& points, Seeding seeding, Str
 // The squared radius of a cell of random size, or of one that ends at a clear gap.
 double cell_radius(std::vector<double> distances, size_t width, Seeding seeding, Stream& stream) {
   const size_t n = distances.size();
-  const bool seeks_gap = seeding == Seeding::outskirts || seeding == Seeding::crowd;
+  const bool seeks_gap = seeding == Seeding::outskirts;
   const size_t least = std::min(2 * width + 2, n / 2);
   const size_t most = std::max(least, seeks_gap ? n / 10 : n / 3);
   const double size = seeding == Seeding::core ? real(n) * (0.2 + 0.7 * stream.uniform())
@@ -128,8 +155,11 @@ std::vector<int> partition(const Embedding& points, size_t count, Seeding seedin
     return labels;
   }
   std::vector<int> labels = voronoi_cells(points, count - 1, false, stream);
-  const std::vector<double> distances = distances_from(points, centre_of_cell(points, seeding, stream));
-  const double radius = cell_radius(distances, points.width(), seeding, stream);
+  Ball ball =
+      seeding == Seeding::crowd ? crowded_ball(points, stream) : Ball{centre_of_cell(points, seeding, stream), 0};
+  const std::vector<double> distances = distances_from(points, ball.centre);
+  const double radius =
+      ball.squared_radius > 0 ? ball.squared_radius : cell_radius(distances, points.width(), seeding, stream);
   for (size_t i = 0; i < labels.size(); ++i)
     labels[i] = distances[i] <= radius ? static_cast<int>(count - 1) : labels[i];
   return labels;

@@ -30,7 +30,8 @@ constexpr std::array kStyles = {
     StartStyle{Metric::spread, Seeding::random_rows},   StartStyle{Metric::whitened, Seeding::k_means},
     StartStyle{Metric::whitened, Seeding::random_rows}, StartStyle{Metric::whitened, Seeding::scattered},
     StartStyle{Metric::spread, Seeding::crowd},         StartStyle{Metric::whitened, Seeding::random_rows},
-    StartStyle{Metric::spread, Seeding::k_means},       StartStyle{Metric::whitened, Seeding::neighbourhood}};
+    StartStyle{Metric::spread, Seeding::k_means},       StartStyle{Metric::whitened, Seeding::neighbourhood},
+    StartStyle{Metric::whitened, Seeding::crowd}};
 
 // How long a search goes on. Work is counted in estimated cycles, never on a clock, so that results repeat.
 struct Budget {

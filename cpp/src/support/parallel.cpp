@@ -42,7 +42,9 @@ class Loop {
   void rethrow() const {
     if (error_) std::rethrow_exception(error_);
   }
-  bool has_failed() const { return failed_.load(std::memory_order_relaxed) || (outer_ != nullptr && outer_->has_failed()); }
+  bool has_failed() const {
+    return failed_.load(std::memory_order_relaxed) || (outer_ != nullptr && outer_->has_failed());
+  }
 
   // Threads of the team that have run out of work, and can join a nested loop.
   std::atomic<int>& idle() { return outer_ != nullptr ? outer_->idle() : idle_; }

@@ -45,7 +45,8 @@ class SerialScope {
 };
 
 // Runs task(0) to task(count - 1), on several threads if `cycles`, a rough total cost, repays them. A nested call gets
-// the threads that the outer one leaves idle. The first exception stops the rest and reaches the caller, and so does an interrupt.
+// the threads that the outer one leaves idle. The first exception stops the rest and reaches the caller, and so does an
+// interrupt.
 void parallel_for(std::size_t count, double cycles, FunctionRef<void(std::size_t)> task);
 
 // Sets `total` to the sum of what add(chunk, sums) adds to zeroed sums. Chunks are merged in order as they finish, so
