@@ -61,4 +61,9 @@ inline size_t chunk_rows(size_t rows, double cycles_per_row, size_t least_blocks
   return kBlockRows * std::max(static_cast<size_t>(blocks), least_blocks);
 }
 
+// For a pass that sums, where zeroing and merging a chunk's sums costs about a tenth of a block.
+inline size_t pass_chunk_rows(size_t rows, double cycles_per_row) {
+  return chunk_rows(rows, cycles_per_row, std::clamp<size_t>(rows / (16 * kBlockRows), 1, 8));
+}
+
 }  // namespace bellmix

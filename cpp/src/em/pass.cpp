@@ -73,8 +73,7 @@ void gather_statistics(const Model& model, const Rows& rows, const PassOptions& 
   statistics.resize(model.components(), model.family_sums_size());
   const size_t n = rows.values.rows();
   const double cycles = model.joint().cycles_per_row();
-  // Zeroing and merging a chunk's sums costs about a tenth of a block.
-  const size_t chunk = chunk_rows(n, cycles, std::clamp<size_t>(n / (16 * kBlockRows), 1, 8));
+  const size_t chunk = pass_chunk_rows(n, cycles);
   parallel_sum(divide_up(n, chunk), cycles * real(n), statistics.values(), [&](size_t index, double* sums) {
     ChunkPass pass(model, rows, options, sums);
     const size_t end = std::min(n, (index + 1) * chunk);

@@ -17,7 +17,7 @@ namespace {
 constexpr double kStartingEta = 0.15;
 
 size_t factor_size_of(const Group& group) {
-  return !group.has_correlations() ? group.columns.size() : triangle(group.columns.size());
+  return group.has_correlations() ? triangle(group.columns.size()) : group.columns.size();
 }
 
 template <bool Student>
@@ -35,7 +35,7 @@ Elliptical::Elliptical(const Group& group, size_t components, bool student)
       student_(student),
       diagonal_(!group.has_correlations()),
       spherical_(group.is_spherical()),
-      tied_(group.covariance_type >= CovarianceType::tied),
+      tied_(group.is_tied()),
       factor_size_(factor_size_of(group)),
       whiteners_((tied_ ? 1 : components) * factor_size_),
       log_peaks_(components),
@@ -136,9 +136,7 @@ std::vector<std::string_view> Elliptical::parameter_names() const {
 
 double Elliptical::column_variance(size_t k, size_t j) const {
   if (diagonal_) return square(factor(k)[j]);
-  double sum = 0;
-  for (size_t i = 0; i <= j; ++i) sum += square(factor(k)[triangle(j) + i]);
-  return sum;
+  return kernels().dot(factor(k) + triangle(j), factor(k) + triangle(j), j + 1);
 }
 
 Parameter Elliptical::scale_parameter(size_t k) const {
@@ -229,16 +227,13 @@ Symptoms Elliptical::symptoms(size_t k, const double* weights) const {
     const ColumnProfile& column = group().profiles[j];
     const double pivot_squared = square(factor(k)[diagonal_index(j)]);
     const double variance = variances[j] = column_variance(k, j);
-    // How far the regression on earlier columns magnifies their variances. It is 1 for an independent column.
-    double magnification = diagonal_ ? 1 : 0;
-    for (size_t i = 0; !diagonal_ && i <= j; ++i) magnification += square(whitener(k)[triangle(j) + i]) * variances[i];
-    found.ill_conditioned = found.ill_conditioned || magnification > 1e5;
+    const double magnified = diagonal_ ? 1 : magnification(whitener(k), variances.data(), j);
+    found.ill_conditioned = found.ill_conditioned || magnified > kIllConditioned;
     if (column.constant || column.collinear) continue;
     const double added = group().reg_covar * square(inverse_units_[j]);
     const double floor =
         std::max(spherical_ ? floors_[j] : column.floor * inverse_units_[j], 4 * kEpsilon * std::abs(loc(k)[j]));
-    found.on_ties =
-        found.on_ties || pivot_squared - added <= 4 * square(floor) || 4 * kSingularShare * magnification >= 1;
+    found.on_ties = found.on_ties || pivot_squared - added <= 4 * square(floor) || 4 * kSingularShare * magnified >= 1;
     const bool on_step =
         variance < square(std::min(kRoundingDeviation * column.step, column.spread / 2) * inverse_units_[j]);
     on_any_step = on_any_step || on_step;

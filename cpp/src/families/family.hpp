@@ -30,6 +30,10 @@ struct ColumnProfile {
   Turn turn = {};  // for angles
 };
 
+constexpr bool has_correlations(CovarianceType form) {
+  return form == CovarianceType::full || form == CovarianceType::tied;
+}
+
 // A group of columns that one family models.
 struct Group {
   std::string family;
@@ -43,9 +47,8 @@ struct Group {
   bool is_spherical() const {
     return covariance_type == CovarianceType::spherical || covariance_type == CovarianceType::tied_spherical;
   }
-  bool has_correlations() const {
-    return columns.size() > 1 && (covariance_type == CovarianceType::full || covariance_type == CovarianceType::tied);
-  }
+  bool is_tied() const { return covariance_type >= CovarianceType::tied; }
+  bool has_correlations() const { return columns.size() > 1 && bellmix::has_correlations(covariance_type); }
 };
 
 // A plain step is EM's own, and cannot lower the likelihood. A bold one is usually longer, and may.

@@ -6,6 +6,7 @@
 #include "kernels/kernels.hpp"
 #include "support/errors.hpp"
 #include "support/matrix.hpp"
+#include "support/parallel.hpp"
 
 namespace bellmix {
 namespace {
@@ -108,14 +109,20 @@ std::vector<double> cholesky_factor(const std::vector<double>& matrix, size_t wi
   return packed;
 }
 
+double magnification(const double* packed_whitener, const double* variances, size_t j) {
+  double sum = 0;
+  for (size_t i = 0; i <= j; ++i) sum += square(packed_whitener[triangle(j) + i]) * variances[i];
+  return sum;
+}
+
 std::vector<double> outer_square(const double* factor, size_t width) {
   std::vector<double> product(width * width);
-  for (size_t i = 0; i < width; ++i) {
+  parallel_for(width, real(width * width * width) / 30, [&](size_t i) {
     for (size_t j = 0; j <= i; ++j) {
       product[i * width + j] = product[j * width + i] =
-          as_vector(factor + triangle(i), j + 1).dot(as_vector(factor + triangle(j), j + 1));
+          kernels().dot(factor + triangle(i), factor + triangle(j), j + 1);
     }
-  }
+  });
   return product;
 }
 

@@ -4,6 +4,7 @@
 
 #include "families/arguments.hpp"
 #include "families/registry.hpp"
+#include "fit/closed_form.hpp"
 #include "fit/entry_points.hpp"
 #include "fit/options.hpp"
 #include "fit/solve.hpp"
@@ -41,6 +42,10 @@ DistributionFit fit_distribution(std::string_view kind, const DataView& x, const
       options.fixed.push_back({0, held.name, held.values});
   }
   check_request(options, x.columns(), 1);
+  if (entry.family == "gaussian" && given.empty() && !sample_weight) {
+    if (const std::optional<Distribution> found = closed_form_gaussian(x, is_table))
+      return {found->with_columns(std::move(columns)), true};
+  }
   MemorySource source({x, sample_weight});
   const Dataset data(source, is_table, std::move(columns));
   const Problem problem(data, 1, options);

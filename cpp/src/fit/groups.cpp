@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "families/registry.hpp"
+#include "fit/collinearity.hpp"
 #include "fit/profile.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"

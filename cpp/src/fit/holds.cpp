@@ -42,7 +42,7 @@ Parameter from_init(const Mixture& init, size_t k, const Family& family, const s
 // A start is brought into the covariance form, but a held matrix must already have it.
 void check_form(const Family& family, const Parameter& value) {
   const CovarianceType form = family.group().covariance_type;
-  if (!is_matrix(value.name) || form == CovarianceType::full || form == CovarianceType::tied) return;
+  if (!is_matrix(value.name) || has_correlations(form)) return;
   const size_t side = value.shape[0];
   const bool spherical = family.group().is_spherical();
   for (size_t i = 0; i < value.values.size(); ++i) {
@@ -119,8 +119,7 @@ void Holds::hold_parameter(const FitOptions& options, const Held& held, size_t w
     const Parameter value = values.empty() ? from_init(options.init.value(), held.component, family, held.name)
                                            : shaped(family, held.name, values);
     // A tied scale is one parameter.
-    const bool shared =
-        family.group().covariance_type >= CovarianceType::tied && (is_matrix(held.name) || held.name == "scale");
+    const bool shared = family.group().is_tied() && (is_matrix(held.name) || held.name == "scale");
     for (size_t k = 0; k < family.components(); ++k) {
       if (shared || k == held.component) hold(model, terms[i], k, value);
     }

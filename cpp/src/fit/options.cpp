@@ -14,8 +14,8 @@ constexpr std::array<std::string_view, 6> kCovarianceNames = {"full", "diag",   
                                                               "tied", "tied_diag", "tied_spherical"};
 
 void check_size(const FitOptions& options, size_t width, size_t components) {
-  const bool full = options.covariance_type == CovarianceType::full || options.covariance_type == CovarianceType::tied;
-  const bool has_matrices = full && family_named(options.family).support == Support::line;
+  const bool has_matrices =
+      has_correlations(options.covariance_type) && family_named(options.family).support == Support::line;
   const size_t cells = components * (width + (has_matrices ? triangle(width) : width));
   if (cells > kMaxModelSize) {
     fail(components, " components on ", width, " columns need ", cells, " numbers, and the limit is ", kMaxModelSize,

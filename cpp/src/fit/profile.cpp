@@ -14,10 +14,6 @@ namespace {
 
 // A component may shrink to this share of the least gap between two values.
 constexpr double kFloorShare = 1e-3;
-// A column is collinear if earlier ones predict it to this share of its local spread. That covers single precision.
-constexpr double kCollinearShare = 1e-5;
-// The deviation that such a column then keeps, which leaves its matrices well clear of singular.
-constexpr double kCollinearFloorShare = 1e-4;
 
 std::vector<double> observed_values(const Sample& sample, size_t column) {
   std::vector<double> values(sample.column(column), sample.column(column) + sample.size());
@@ -62,33 +58,6 @@ double local_spread(const std::vector<double>& sorted, double spread) {
   if (widths.empty()) return spread;
   sort(widths);
   return std::min(spread, quantile(widths, 0.5) * real(widths.size()) / 3);
-}
-
-// The residual deviation of each column, regressed on the earlier ones, by Gram-Schmidt. Going through covariances
-// would square the condition number, and mistake distant clusters for collinearity.
-std::vector<bool> follows_from_earlier(const Sample& sample, const Group& group, const std::vector<size_t>& rows) {
-  const size_t width = group.columns.size();
-  Eigen::MatrixXd basis(index_of(rows.size()), index_of(width + 1));
-  basis.col(0).setConstant(1 / std::sqrt(real(rows.size())));
-  Eigen::Index rank = 1;
-  std::vector<bool> follows(width);
-  Vector residual(index_of(rows.size()));
-  for (size_t j = 0; j < width; ++j) {
-    const ColumnProfile& profile = group.profiles[j];
-    const double* values = sample.column(group.columns[j]);
-    for (size_t i = 0; i < rows.size(); ++i)
-      residual[index_of(i)] = (values[rows[i]] - profile.centre) / profile.local_spread;
-    const double rounding =
-        8 * kEpsilon *
-        (residual.norm() + std::abs(profile.centre) / profile.local_spread * std::sqrt(real(rows.size())));
-    // A projection that cancels a digit has lost orthogonality, which a second one restores.
-    const double before = residual.norm();
-    for (int repeat = 0; repeat < 2 && (repeat == 0 || residual.norm() < before / 10); ++repeat)
-      residual -= basis.leftCols(rank) * (basis.leftCols(rank).transpose() * residual);
-    follows[j] = residual.norm() <= std::max(kCollinearShare * std::sqrt(real(rows.size())), rounding);
-    if (!follows[j]) basis.col(rank++) = residual.normalized();
-  }
-  return follows;
 }
 
 }  // namespace
@@ -181,31 +150,6 @@ std::vector<ColumnProfile> profile_sphere(const Dataset& data) {
       data.width(), {.spread = spread, .local_spread = spread, .floor = std::max(1e-6 * spread, rounding)});
   for (size_t j = 0; j < data.width(); ++j) profiles[j].centre = mean[index_of(j)];
   return profiles;
-}
-
-void find_collinear_columns(const Dataset& data, Group& group) {
-  const Sample& sample = data.glance();
-  std::vector<size_t> complete;
-  for (size_t i = 0; i < sample.size(); ++i) {
-    if (std::ranges::none_of(group.columns, [&](size_t j) { return std::isnan(sample.column(j)[i]); }))
-      complete.push_back(i);
-  }
-  // With gaps, a few complete rows say nothing about the rest.
-  if (complete.size() < std::min(sample.size(), group.columns.size() + 8)) return;
-  // A few rows are enough to clear most data.
-  const size_t stride = std::max<size_t>(complete.size() / (group.columns.size() + 16), 1);
-  std::vector<size_t> few;
-  for (size_t i = 0; i < complete.size(); i += stride) few.push_back(complete[i]);
-  std::vector<bool> follows = follows_from_earlier(sample, group, few);
-  if (stride > 1 && std::find(follows.begin(), follows.end(), true) != follows.end()) {
-    follows = follows_from_earlier(sample, group, complete);
-  }
-  for (size_t j = 0; j < follows.size(); ++j) {
-    ColumnProfile& profile = group.profiles[j];
-    if (!follows[j] || profile.constant) continue;
-    profile.collinear = true;
-    profile.floor = std::max(kCollinearFloorShare * profile.local_spread, 1e3 * kEpsilon * std::abs(profile.centre));
-  }
 }
 
 }  // namespace bellmix

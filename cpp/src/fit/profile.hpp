@@ -14,7 +14,4 @@ ColumnProfile profile_angle(const Dataset& data, size_t column, const Circle& ci
 // The centres form the mean direction, and the other scales are angles in radians.
 std::vector<ColumnProfile> profile_sphere(const Dataset& data);
 
-// Marks the columns of the group that follow from earlier ones, and raises their floors.
-void find_collinear_columns(const Dataset& data, Group& group);
-
 }  // namespace bellmix

@@ -13,6 +13,15 @@ BELLMIX_INLINE double dot(const double* a, const double* b, size_t n) {
   double sum = 0;
   if (n >= kLanes) {
     Vec lanes(0.0);
+    if (n >= 4 * kLanes) {
+      Vec parts[4] = {lanes, lanes, lanes, lanes};
+      for (; i + 4 * kLanes <= n; i += 4 * kLanes) {
+        unroll<4>([&](auto v) BELLMIX_LAMBDA {
+          parts[v] = xsimd::fma(load(a + i + v * kLanes), load(b + i + v * kLanes), parts[v]);
+        });
+      }
+      lanes = (parts[0] + parts[1]) + (parts[2] + parts[3]);
+    }
     for (; i + kLanes <= n; i += kLanes) lanes = xsimd::fma(load(a + i), load(b + i), lanes);
     sum = xsimd::reduce_add(lanes);
   }
