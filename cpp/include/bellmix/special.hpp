@@ -1,8 +1,7 @@
 #pragma once
 
 /// Modified Bessel functions of the first kind, in the forms that circular and spherical laws need.
-/// None of them forms I itself, which overflows near 714. Given a dimension or order for each value, they are
-/// fastest where neighbours share it.
+/// None of them forms I itself, which overflows near 714.
 
 #include <span>
 

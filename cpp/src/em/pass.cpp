@@ -28,6 +28,7 @@ class ChunkPass {
     double* scratch = joint + components * kBlockRows;
     const double* weights = load_weights(rows_, first, count, memory_.data());
     Block block(rows_.values, first, count, rows_.weights ? weights : nullptr);
+    block.expect_sums();
     model_.joint().evaluate(block, scratch, joint);
     if (block.may_have_empty_rows()) {
       block.weights_without_empty_rows(weights, &memory_[kBlockRows]);

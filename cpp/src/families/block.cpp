@@ -31,6 +31,13 @@ void Block::weights_without_empty_rows(const double* weights, double* out) const
   for (size_t i = 0; meaningless_.any() && i < padded_; ++i) out[i] = meaningless_[i] ? 0 : out[i];
 }
 
+double* Block::keep(size_t count) {
+  constexpr size_t kMostKept = size_t{1} << 21;  // 16 MB
+  kept_.reset();
+  if (expects_sums_ && count <= kMostKept) kept_.emplace(count);
+  return kept();
+}
+
 const double* zero_column() {
   alignas(64) static constexpr std::array<double, kBlockRows> kZeros{};
   return kZeros.data();

@@ -3,10 +3,12 @@
 #include <array>
 #include <bitset>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "bellmix/data.hpp"
 #include "kernels/kernels.hpp"
+#include "support/scratch.hpp"
 
 namespace bellmix {
 
@@ -31,12 +33,21 @@ class Block {
   // Makes a row count as empty, whatever else it holds.
   void discard(size_t row) { meaningless_[row] = true; }
 
+  // Says that sums will follow the log-densities, so that a family may keep work from one for the other.
+  void expect_sums() { expects_sums_ = true; }
+  // Memory for that work, or null if no sums follow or it would be large. No Scratch younger than the block may be
+  // alive.
+  double* keep(size_t count);
+  double* kept() const { return kept_ ? kept_->data() : nullptr; }
+
  private:
   Cells cells_;
   size_t padded_;
   const double* weights_;
   bool may_have_empty_rows_ = true;
   bool has_marks_ = false;
+  bool expects_sums_ = false;
+  std::optional<Scratch> kept_;
   std::array<double, kBlockRows> observed_;
   std::bitset<kBlockRows> meaningless_;
 };

@@ -126,7 +126,8 @@ class Directional final : public AngleFamily {
       ratios[k] = resultant.ratio;
       complements[k] = resultant.complement;
     }
-    kernels().bessel_ratio_inverse(ratios, complements, components(), real(dim()) / 2, kappas);
+    const double order = real(dim()) / 2;
+    kernels().bessel_ratio_inverse(ratios, complements, components(), {&order}, kappas);
     for (size_t k = 0; k < components(); ++k) {
       if (!is_held(k, kWidth) && !std::isnan(kappas[k]))
         next[k * stride() + dim()] = std::min(kappas[k], largest_kappa_);
@@ -137,7 +138,8 @@ class Directional final : public AngleFamily {
     const Scratch scratch(2 * components());
     double* complements = scratch.data() + components();
     for (size_t k = 0; k < components(); ++k) scratch[k] = kappa(k);
-    kernels().bessel_ratio(scratch.data(), components(), real(dim()) / 2, scratch.data(), complements);
+    const double order = real(dim()) / 2;
+    kernels().bessel_ratio(scratch.data(), components(), {&order}, scratch.data(), complements);
     for (size_t k = 0; k < components(); ++k, out += stride()) {
       const double* sums = statistics.sums + k * sums_size();
       const double versine = half_squared_chords(sums);  // also minus the radial part of the first moment

@@ -7,6 +7,7 @@
 #include "families/arguments.hpp"
 #include "families/registry.hpp"
 #include "families/scale_matrix.hpp"
+#include "families/triangles.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
 #include "support/scratch.hpp"
@@ -78,7 +79,7 @@ bool Elliptical::prepare_factor(size_t k) {
       mantissa = pivot;
     }
   }
-  if (!diagonal_) kernels().invert_triangle(pivots, width(), inverse);
+  if (!diagonal_) invert_triangle(pivots, width(), inverse);
   log_peaks_[k] = -(log_determinant + std::log(mantissa)) - real(width()) * kLogTwoPi / 2;
   return true;
 }

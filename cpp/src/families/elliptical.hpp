@@ -68,11 +68,11 @@ class Elliptical final : public Family {
     double* dimensions;  // observed in each row
     double* distances;   // for t: one column for each component, as are the log terms
     double* log_terms;
-    std::uint32_t* gap_lists;
+    double* gap_notes;  // the lists of find_gaps or, for a diagonal form, the marks of mark_gaps
   };
   // Derived from the coordinates when a block with gaps first needs it.
   struct GapData {
-    std::vector<double> tables;                // GapTables, group after group
+    std::vector<double> tables;  // GapTables, group after group; if diagonal, the arguments of linear_scores
     std::vector<TailConstant> tail_constants;  // for each component and number of observed cells
   };
   struct EtaQuadratic;
@@ -102,11 +102,14 @@ class Elliptical final : public Family {
   bool shares(const Workspace& work) const { return sharing_ && work.gaps->rows == 0; }
   const GapData& gap_data() const;
   GapData derive_gap_data() const;
-  // Calls visit(k) for each component, with the block's gaps filled by its conditional means. Before that, it adds to
-  // `joint` what the gaps change in the log-densities or, given responsibilities, to `sums` what they add to those.
-  void for_each_filled(const Workspace& work, double* joint, const double* responsibilities, double* sums,
-                       FunctionRef<void(size_t)> visit) const;
-  void condition_diagonal(const Gaps& gaps, size_t first, double* fills, double* by_row, double* covariances) const;
+  GapTables gap_tables(size_t first) const;
+  // These two add what a block's gaps change in the log-densities, or in the sums. They call visit(k) for each
+  // component, and if columns are correlated, the gaps then hold its conditional means.
+  void add_gap_densities(Block& block, const Workspace& work, double* joint, FunctionRef<void(size_t)> visit) const;
+  void add_gap_sums(const Block& block, const Workspace& work, const double* responsibilities, double* sums,
+                    FunctionRef<void(size_t)> visit) const;
+  const TailConstant* tail_constants_by_count(size_t k) const;
+  void few_distances(size_t k, const Workspace& work, size_t rows, DistanceSink sink) const;
   double log_distance(size_t k, const double* row) const;
 
   const double* tail_sums(FamilySums statistics, size_t k) const;

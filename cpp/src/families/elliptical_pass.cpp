@@ -14,8 +14,8 @@ namespace {
 constexpr size_t kHeader = 8;  // doubles, for the Gaps
 static_assert(sizeof(Gaps) <= kHeader * sizeof(double));
 
-// The block columns that find_gaps needs for its lists of half-size entries.
-size_t list_columns(size_t width) { return width / 2 + 2; }
+// The block columns that Workspace::gap_notes needs. Lists have half-size entries.
+size_t note_columns(size_t width, bool diagonal) { return diagonal ? width : width / 2 + 2; }
 
 }  // namespace
 
@@ -27,12 +27,12 @@ Elliptical::Workspace::Workspace(const Elliptical& family, double* scratch)
       dimensions(whitened + (family.can_share() ? family.width() + 1 : 0) * kBlockRows),
       distances(dimensions + kBlockRows),
       log_terms(distances + (family.student_ ? family.components() : 1) * kBlockRows),
-      gap_lists(
-          reinterpret_cast<std::uint32_t*>(log_terms + (family.student_ ? family.components() : 0) * kBlockRows)) {}
+      gap_notes(log_terms + (family.student_ ? family.components() : 0) * kBlockRows) {}
 
 size_t Elliptical::scratch_size() const {
   const size_t copies = (diagonal_ ? 1 : 2) + (can_share() ? 1 : 0);
-  return kHeader + (copies * (width() + 1) + (student_ ? 2 * components() : 1) + list_columns(width())) * kBlockRows;
+  return kHeader +
+         (copies * (width() + 1) + (student_ ? 2 * components() : 1) + note_columns(width(), diagonal_)) * kBlockRows;
 }
 
 double Elliptical::cycles_per_row() const {
@@ -40,12 +40,30 @@ double Elliptical::cycles_per_row() const {
   return real(width()) + matrices / 7 + real(components()) * (real(width()) / 7 + (student_ ? 5 : 0));
 }
 
+// `rows` need not be padded.
 void Elliptical::distances(size_t k, const Workspace& work, size_t rows, DistanceSink sink) const {
   const Kernels& kernel = kernels();
+  const size_t padded = round_up(rows, kRowMultiple);
   if (shares(work))
-    return kernel.diagonal_distances(work.whitened, width(), rows, &whitened_locs_[k * width()], ones_.data(), sink);
-  if (diagonal_) return kernel.diagonal_distances(work.x, width(), rows, loc(k), whitener(k), sink);
-  kernel.full_distances(work.x, width(), rows, loc(k), whitener(k), sink, work.staging);
+    return kernel.diagonal_distances(work.whitened, width(), padded, &whitened_locs_[k * width()], ones_.data(), sink);
+  if (diagonal_) {
+    const auto measure = work.gaps->rows > 0 ? kernel.observed_distances : kernel.diagonal_distances;
+    return measure(work.x, width(), padded, loc(k), whitener(k), sink);
+  }
+  if (rows <= 6 && 16 * rows <= width()) return few_distances(k, work, rows, sink);
+  kernel.full_distances(work.x, width(), padded, loc(k), whitener(k), sink, work.staging);
+}
+
+// A few wide rows would leave most lanes to the padding, so here lanes run over columns.
+void Elliptical::few_distances(size_t k, const Workspace& work, size_t rows, DistanceSink sink) const {
+  double* centred = work.staging;
+  for (size_t i = 0; i < kRowMultiple; ++i) {
+    double distance = 0;
+    for (size_t j = 0; i < rows && j < width(); ++j) centred[j] = work.x[j * kBlockRows + i] - loc(k)[j];
+    for (size_t j = 0; i < rows && j < width(); ++j)
+      distance += square(kernels().dot(whitener(k) + triangle(j), centred, j + 1));
+    sink.out[i] = sink.base[i] + sink.offset + sink.factor * distance;
+  }
 }
 
 // The log of a squared distance that overflows.
@@ -54,7 +72,7 @@ double Elliptical::log_distance(size_t k, const double* row) const {
   double length = 0;
   for (size_t i = 0; i < width(); ++i) {
     double z = 0;
-    for (size_t j = diagonal_ ? i : 0; j <= i; ++j) {
+    for (size_t j = diagonal_ ? i : 0; j <= i && !std::isnan(row[j * kBlockRows]); ++j) {
       z += whitener(k)[diagonal_ ? i : triangle(i) + j] * (row[j * kBlockRows] * kShrink - loc(k)[j] * kShrink);
     }
     length = std::hypot(length, z);
@@ -64,7 +82,7 @@ double Elliptical::log_distance(size_t k, const double* row) const {
 
 void Elliptical::add_student_densities(size_t k, const Block& block, const Workspace& work, double* joint) const {
   double* distance = work.distances + k * kBlockRows;
-  distances(k, work, block.padded(), {zero_column(), distance, 0, 1});
+  distances(k, work, block.rows(), {zero_column(), distance, 0, 1});
   const double offset = log_peaks_[k] + tail_constants_[k].value;
   const bool overflowed = kernels().student_log_kernel(distance, work.dimensions, block.padded(), eta(k), offset,
                                                        work.log_terms + k * kBlockRows, joint);
@@ -77,8 +95,15 @@ void Elliptical::add_student_densities(size_t k, const Block& block, const Works
 
 void Elliptical::load(Block& block, const Workspace& work) const {
   const bool has_gaps = block.load(group().columns, inverse_units_.data(), work.x);
-  new (work.gaps)
-      Gaps(has_gaps ? kernels().find_gaps(work.x, width(), block.padded(), work.gap_lists, work.dimensions) : Gaps{});
+  Gaps gaps{};
+  if (has_gaps && diagonal_) {
+    kernels().mark_gaps(work.x, width(), block.padded(), work.dimensions, work.gap_notes);
+    gaps.rows = block.rows();
+  } else if (has_gaps) {
+    gaps = kernels().find_gaps(work.x, width(), block.padded(), reinterpret_cast<std::uint32_t*>(work.gap_notes),
+                               work.dimensions);
+  }
+  new (work.gaps) Gaps(gaps);
   if (student_ && !has_gaps) std::fill_n(work.dimensions, block.padded(), real(width()));
 }
 
@@ -92,9 +117,9 @@ void Elliptical::add_log_densities(Block& block, double* scratch, double* joint)
   const auto add = [&](size_t k) {
     double* column = joint + k * kBlockRows;
     if (student_) return add_student_densities(k, block, work, column);
-    distances(k, work, block.padded(), {column, column, log_peaks_[k], -0.5});
+    distances(k, work, block.rows(), {column, column, log_peaks_[k], -0.5});
   };
-  if (work.gaps->rows > 0) return for_each_filled(work, joint, nullptr, nullptr, add);
+  if (work.gaps->rows > 0) return add_gap_densities(block, work, joint, add);
   if (student_ || !(diagonal_ || sharing_) || width() < 24) {
     for (size_t k = 0; k < components(); ++k) add(k);
     return;
@@ -115,9 +140,13 @@ Elliptical::Measured Elliptical::measure(Block& block, double* scratch) const {
   std::fill_n(work.dimensions, block.padded(), real(width()));
   std::fill_n(work.distances, block.padded(), 0.0);
   load(block, work);
-  const auto measure = [&](size_t k) { distances(k, work, block.padded(), {zero_column(), work.distances, 0, 1}); };
+  const auto measure = [&](size_t k) { distances(k, work, block.rows(), {zero_column(), work.distances, 0, 1}); };
   if (work.gaps->rows > 0) {
-    for_each_filled(work, work.distances, nullptr, nullptr, measure);
+    add_gap_densities(block, work, work.distances, measure);
+    for (size_t j = 0; diagonal_ && j < width(); ++j) {
+      double* column = work.x + j * kBlockRows;
+      std::replace_if(column, column + block.rows(), [](double cell) { return std::isnan(cell); }, loc(0)[j]);
+    }
   } else {
     measure(0);
   }
@@ -178,18 +207,19 @@ void Elliptical::accumulate(const Block& block, double* scratch, const double* r
                              responsibilities + column, rows, eta(k), work.distances + column,
                              is_held(k, kDf) ? nullptr : own + sums_size() - kTailDerivatives);
     }
-    if (diagonal_ && work.gaps->rows > 0) {
-      kernel.diagonal_moments(work.x, width(), rows, {loc(k)}, weights + column, own);
-    } else if (!diagonal_ && !shares(work)) {
+    if (!diagonal_ && !shares(work)) {
       kernel.full_moments(work.x, width(), rows, loc(k), weights + column, responsibilities + column, own,
                           work.staging);
     }
   };
-  if (work.gaps->rows > 0) return for_each_filled(work, nullptr, responsibilities, sums, add);
-  for (size_t k = 0; k < components(); ++k) add(k);
-  if (diagonal_)
-    kernel.diagonal_moments(work.x, width(), rows, {loc(0), components(), stride(), sums_size()}, weights, sums);
-  if (sharing_) accumulate_shared(work, rows, weights, sums);
+  const bool has_gaps = work.gaps->rows > 0;
+  if (has_gaps) add_gap_sums(block, work, responsibilities, sums, add);
+  for (size_t k = 0; !has_gaps && k < components(); ++k) add(k);
+  if (diagonal_) {
+    const auto sum = has_gaps ? kernel.observed_moments : kernel.diagonal_moments;
+    sum(work.x, width(), rows, {loc(0), components(), stride(), sums_size()}, weights, sums);
+  }
+  if (shares(work)) accumulate_shared(work, rows, weights, sums);
 }
 
 }  // namespace bellmix

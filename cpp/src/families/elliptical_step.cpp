@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "families/elliptical.hpp"
-#include "families/scale_matrix.hpp"
+#include "families/triangles.hpp"
 #include "support/parallel.hpp"
 #include "support/scratch.hpp"
 
@@ -53,7 +53,7 @@ void Elliptical::factorise(double* scatter, double divisor, double* factor) cons
     for (size_t j = 0; j < d; ++j)
       scatter[diagonal_index(j)] += group().reg_covar * inverse_units_[j] * inverse_units_[j];
   }
-  if (!diagonal_) return kernels().cholesky(scatter, d, floors_.data(), kRelativeFloor, factor);
+  if (!diagonal_) return floored_cholesky(scatter, d, floors_.data(), kRelativeFloor, factor);
   double mean = 0;
   for (size_t j = 0; spherical_ && j < d; ++j) mean += scatter[j] / real(d);
   for (size_t j = 0; j < d; ++j) factor[j] = std::sqrt(std::max(spherical_ ? mean : scatter[j], square(floors_[j])));
@@ -181,19 +181,18 @@ void Elliptical::gradient(FamilySums statistics, double* out) const {
       for (size_t j = 0; j <= i; ++j) by[j] += row[j] * whitened;
     }
     if (tied_) return void(std::fill_n(by + d, factor_size_, 0.0));
-    const Scratch scratch(d * (d + 2));
-    kernels().factor_gradient(inverse, second, total, d, by + d, scratch.data());
+    factor_gradient(inverse, second, total, d, by + d);
   });
   if (!tied_ || diagonal_) return;
   // The copies of a tied factor move together, so the first can carry the whole gradient.
-  const Scratch scratch(factor_size_ + d * (d + 2));
+  const Scratch scratch(factor_size_);
   std::fill_n(scratch.data(), factor_size_, 0.0);
   double total = 0;
   for (size_t k = 0; k < components(); ++k) {
     kernels().add_multiple(1, statistics.sums + k * sums_size() + 1 + d, factor_size_, scratch.data());
     total += statistics.totals[k];
   }
-  kernels().factor_gradient(whitener(0), scratch.data(), total, d, out + d, &scratch[factor_size_]);
+  factor_gradient(whitener(0), scratch.data(), total, d, out + d);
 }
 
 }  // namespace bellmix

@@ -130,6 +130,12 @@ class MultivariateLaw final : public Law {
   ScaleMatrix shape_;
 };
 
+// After "loc". A list in braces would copy the matrix.
+Parameters with_matrix(Parameters parameters, const char* name, std::vector<double> cells) {
+  parameters.push_back(square_or_diagonal(name, std::move(cells), parameters[0].values.size()));
+  return parameters;
+}
+
 LawPointer make_normal(const Parameters& parameters) {
   allow_only(parameters, {"loc", "cov"});
   return std::make_shared<MultivariateLaw>(parameters, false);
@@ -146,11 +152,10 @@ extern constexpr KindEntry kMultivariateNormal{"MultivariateNormal", "gaussian",
 extern constexpr KindEntry kMultivariateT{"MultivariateT", "t", Shape::table, make_student};
 
 MultivariateNormal::MultivariateNormal(const std::vector<double>& loc, std::vector<double> cov)
-    : Distribution(make_normal({{"loc", loc}, square_or_diagonal("cov", std::move(cov), loc.size())})) {}
+    : Distribution(make_normal(with_matrix({{"loc", loc}}, "cov", std::move(cov)))) {}
 
 MultivariateT::MultivariateT(const std::vector<double>& loc, std::vector<double> shape, double df)
-    : Distribution(
-          make_student({{"loc", loc}, square_or_diagonal("shape", std::move(shape), loc.size()), {"df", df}})) {}
+    : Distribution(make_student(with_matrix({{"loc", loc}, {"df", df}}, "shape", std::move(shape)))) {}
 
 std::vector<double> MultivariateNormal::precision() const {
   return ScaleMatrix(parameters()[1], dimension()).inverse();

@@ -10,6 +10,7 @@
 #include "families/circular_law.hpp"
 #include "families/registry.hpp"
 #include "families/scale_matrix.hpp"
+#include "families/triangles.hpp"
 #include "support/errors.hpp"
 #include "support/scratch.hpp"
 
@@ -223,8 +224,7 @@ class ProjectedNormals final : public AngleFamily {
       const double second = w[1] * sums[1] + w[2] * sums[2];
       out[0] = w[0] * w[0] * sums[1] + w[1] * second;
       out[1] = w[2] * second;
-      std::array<double, 8> scratch{};
-      kernels().factor_gradient(w, sums + 3, sums[0], 2, out + 2, scratch.data());
+      factor_gradient(w, sums + 3, sums[0], 2, out + 2);
     }
   }
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "families/triangles.hpp"
 #include "kernels/kernels.hpp"
 #include "support/errors.hpp"
 #include "support/matrix.hpp"
-#include "support/parallel.hpp"
 
 namespace bellmix {
 namespace {
@@ -78,7 +78,7 @@ double ScaleMatrix::deviation_along(const std::vector<double>& a) const {
 std::vector<double> ScaleMatrix::whitener() const {
   if (diagonal_) return values_of(Matrix(as_vector(factor_.data(), width_).cwiseInverse().asDiagonal()));
   std::vector<double> packed(factor_.size());
-  kernels().invert_triangle(factor_.data(), width_, packed.data());
+  invert_triangle(factor_.data(), width_, packed.data());
   std::vector<double> full(width_ * width_, 0.0);
   for (size_t i = 0; i < width_; ++i) std::copy_n(&packed[triangle(i)], i + 1, &full[i * width_]);
   return full;
@@ -86,10 +86,13 @@ std::vector<double> ScaleMatrix::whitener() const {
 
 std::vector<double> ScaleMatrix::inverse() const {
   if (diagonal_) return values_of(Matrix(as_vector(cells_.data(), width_).cwiseInverse().asDiagonal()));
-  const std::vector<double> root = whitener();
-  Matrix product = Matrix::Zero(index_of(width_), index_of(width_));
-  product.selfadjointView<Eigen::Lower>().rankUpdate(as_matrix(root.data(), width_, width_).transpose());
-  return values_of(Matrix(product.selfadjointView<Eigen::Lower>()));
+  std::vector<double> root(factor_.size());
+  std::vector<double> packed(factor_.size());
+  invert_triangle(factor_.data(), width_, root.data());
+  transposed_product(root.data(), root.data(), width_, packed.data());
+  std::vector<double> full(width_ * width_);
+  unpack_symmetric(packed.data(), width_, full.data());
+  return full;
 }
 
 Parameter ScaleMatrix::as_parameter(std::string name) const {
@@ -107,23 +110,6 @@ std::vector<double> cholesky_factor(const std::vector<double>& matrix, size_t wi
   std::vector<double> packed(triangle(width));
   for (size_t i = 0; i < width; ++i) std::copy_n(llt.matrixLLT().data() + i * width, i + 1, &packed[triangle(i)]);
   return packed;
-}
-
-double magnification(const double* packed_whitener, const double* variances, size_t j) {
-  double sum = 0;
-  for (size_t i = 0; i <= j; ++i) sum += square(packed_whitener[triangle(j) + i]) * variances[i];
-  return sum;
-}
-
-std::vector<double> outer_square(const double* factor, size_t width) {
-  std::vector<double> product(width * width);
-  parallel_for(width, real(width * width * width) / 30, [&](size_t i) {
-    for (size_t j = 0; j <= i; ++j) {
-      product[i * width + j] = product[j * width + i] =
-          kernels().dot(factor + triangle(i), factor + triangle(j), j + 1);
-    }
-  });
-  return product;
 }
 
 }  // namespace bellmix

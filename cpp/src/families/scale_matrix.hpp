@@ -40,12 +40,4 @@ class ScaleMatrix {
 Parameter square_or_diagonal(const char* name, std::vector<double> cells, size_t width);
 // The packed Cholesky factor of a row-major symmetric matrix, or nothing if it is not positive definite.
 std::vector<double> cholesky_factor(const std::vector<double>& matrix, size_t width);
-// How far the regression of column j on the earlier ones magnifies their variances. It is 1 for an independent column.
-double magnification(const double* packed_whitener, const double* variances, size_t j);
-// Beyond this, a matrix loses digits that matter when it is written out.
-constexpr double kIllConditioned = 1e5;
-
-// L L' in full, for a packed L.
-std::vector<double> outer_square(const double* factor, size_t width);
-
 }  // namespace bellmix

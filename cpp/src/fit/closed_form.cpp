@@ -9,7 +9,7 @@
 #include "bellmix/families.hpp"
 #include "em/joint.hpp"
 #include "families/law.hpp"
-#include "families/scale_matrix.hpp"
+#include "families/triangles.hpp"
 #include "support/elementwise.hpp"
 #include "support/parallel.hpp"
 #include "support/scratch.hpp"
@@ -61,8 +61,8 @@ bool is_well_conditioned(const double* packed, const std::vector<double>& varian
   double* whitener = factor + triangle(d);
   double* floors = whitener + triangle(d);
   std::fill_n(floors, d, 0.0);
-  kernels().cholesky(packed, d, floors, 1e-13, factor);
-  kernels().invert_triangle(factor, d, whitener);
+  floored_cholesky(packed, d, floors, 1e-13, factor);
+  invert_triangle(factor, d, whitener);
   for (size_t j = 0; j < d; ++j) {
     if (!(magnification(whitener, variances.data(), j) <= kIllConditioned)) return false;
   }
@@ -86,13 +86,11 @@ std::optional<Distribution> closed_form_gaussian(const DataView& x, bool multiva
   double* shifts = &sums[1];
   double* packed = shifts + d;
   std::vector<double> variances(d);
-  std::vector<double> cov(d * d);
   for (size_t i = 0; i < d; ++i) {
     shifts[i] /= sums[0];
     loc[i] += shifts[i];
     double* row = packed + triangle(i);
     for (size_t j = 0; j <= i; ++j) row[j] = row[j] / sums[0] - shifts[i] * shifts[j];
-    for (size_t j = 0; j <= i; ++j) cov[i * d + j] = cov[j * d + i] = row[j];
     variances[i] = row[i];
     // Moments about a distant centre would have cancelled.
     const double deviation = std::sqrt(variances[i]);
@@ -102,6 +100,8 @@ std::optional<Distribution> closed_form_gaussian(const DataView& x, bool multiva
 
   if (!multivariate) return Normal(loc[0], std::sqrt(variances[0]));
   if (d > 1 && !is_well_conditioned(packed, variances)) return std::nullopt;
+  std::vector<double> cov(d * d);
+  unpack_symmetric(packed, d, cov.data());
   return MultivariateNormal(loc, std::move(cov));
 }
 

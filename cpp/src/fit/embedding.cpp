@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "families/registry.hpp"
+#include "families/triangles.hpp"
 #include "support/scratch.hpp"
 
 namespace bellmix {
@@ -104,8 +105,8 @@ void Embedding::whiten() {
   const std::vector<double> floors(d, 1e-8);
   std::vector<double> factor(triangle(d));
   std::vector<double> whitener(triangle(d));
-  kernel.cholesky(&sums[1 + d], d, floors.data(), 1e-6, factor.data());
-  kernel.invert_triangle(factor.data(), d, whitener.data());
+  floored_cholesky(&sums[1 + d], d, floors.data(), 1e-6, factor.data());
+  invert_triangle(factor.data(), d, whitener.data());
   for (size_t first = 0; first < size(); first += kBlockRows) {
     kernel.transform(&cell(first, 0), d, padded_rows(first), mean.data(), whitener.data(), scratch.data(),
                      &scratch[d * kBlockRows]);

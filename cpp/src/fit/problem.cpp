@@ -9,6 +9,7 @@
 #include "fit/groups.hpp"
 #include "models/frozen.hpp"
 #include "support/errors.hpp"
+#include "support/parallel.hpp"
 
 namespace bellmix {
 namespace {
@@ -16,6 +17,12 @@ namespace {
 constexpr double kStartingBackground = 0.1;
 
 bool covers(const Model::Term& term, size_t k) { return k >= term.first && k < term.first + term.part->components(); }
+
+// Of turning a model into distributions or back, which factorises every matrix.
+double conversion_cycles(const Model& model) {
+  const auto coordinates = real(model.coordinate_count());
+  return coordinates * (10 + std::sqrt(coordinates / real(model.components())) / 4);
+}
 
 const Frozen* frozen_in(const Model& model) { return dynamic_cast<const Frozen*>(model.terms()[0].part.get()); }
 
@@ -41,10 +48,8 @@ Problem::Problem(const Dataset& data, size_t components, FitOptions options)
   }
   if (options_.init) {
     const std::vector<Distribution> given = options_.init->components();
-    for (size_t k = 0; k < given.size(); ++k) {
-      assign(start_, k, given[k]);
-      start_.log_weights()[k] = std::log(options_.init->weights()[k]);
-    }
+    assign(start_, given);
+    for (size_t k = 0; k < given.size(); ++k) start_.log_weights()[k] = std::log(options_.init->weights()[k]);
   }
   holds_ = Holds(options_, data.width(), start_);
 }
@@ -66,6 +71,10 @@ void Problem::freeze(const Mixture& init) {
   std::vector<Distribution> given = init.components();
   given.erase(given.begin() + static_cast<std::ptrdiff_t>(components_), given.end());
   start_.add(std::make_unique<Frozen>(Mixture(given, std::vector(components_, 1 / real(components_)))), 0);
+}
+
+void Problem::assign(Model& model, const std::vector<Distribution>& components) const {
+  parallel_for(components.size(), conversion_cycles(model), [&](size_t k) { assign(model, k, components[k]); });
 }
 
 void Problem::assign(Model& model, size_t k, const Distribution& component) const {
@@ -115,8 +124,7 @@ Problem Problem::in_form(CovarianceType form) const {
 
 Model Problem::adopted(const Problem& other, const Model& model) const {
   Model own = start_;
-  const std::vector<Distribution> components = other.components_of(model);
-  for (size_t k = 0; k < components.size(); ++k) assign(own, k, components[k]);
+  assign(own, other.components_of(model));
   own.log_weights() = model.joint().log_weights();
   restore_held(own);
   return own;
@@ -126,18 +134,23 @@ std::vector<Distribution> Problem::components_of(const Model& model) const {
   const Frozen* frozen = frozen_in(model);
   std::vector<Distribution> components =
       frozen != nullptr ? frozen->mixture().components() : std::vector<Distribution>();
-  for (size_t k = components.size(); k < model.components(); ++k) {
-    std::vector<Product::Part> parts;
-    for (size_t t = 0; t < model.terms().size(); ++t) {
-      const Model::Term& term = model.terms()[t];
-      if (!covers(term, k)) continue;
-      const Parameters parameters = holds_.exact_parameters(t, k, term.part->parameters(k - term.first));
-      parts.push_back({term.part->group().columns, Distribution::make(term.part->kind(), parameters)});
-    }
-    const bool whole = parts.size() == 1 && parts[0].distribution.is_multivariate() == data_.is_table();
-    components.push_back(whole ? parts[0].distribution : Product(parts));
-  }
+  const size_t first = components.size();
+  components.resize(model.components(), Distribution(nullptr));
+  parallel_for(components.size() - first, conversion_cycles(model),
+               [&](size_t i) { components[first + i] = component_of(model, first + i); });
   return components;
+}
+
+Distribution Problem::component_of(const Model& model, size_t k) const {
+  std::vector<Product::Part> parts;
+  for (size_t t = 0; t < model.terms().size(); ++t) {
+    const Model::Term& term = model.terms()[t];
+    if (!covers(term, k)) continue;
+    const Parameters parameters = holds_.exact_parameters(t, k, term.part->parameters(k - term.first));
+    parts.push_back({term.part->group().columns, Distribution::make(term.part->kind(), parameters)});
+  }
+  const bool whole = parts.size() == 1 && parts[0].distribution.is_multivariate() == data_.is_table();
+  return whole ? parts[0].distribution : Product(parts);
 }
 
 std::vector<size_t> Problem::redundant_columns(const Model& model) const {

@@ -34,12 +34,14 @@ class Problem {
 
   std::vector<Distribution> components_of(const Model& model) const;
   std::vector<double> weights_of(const Model& model) const { return holds_.exact_weights(model.weights()); }
-  void assign(Model& model, size_t k, const Distribution& component) const;
+  void assign(Model& model, const std::vector<Distribution>& components) const;
   std::vector<size_t> redundant_columns(const Model& model) const;
 
  private:
   void check_init(const Mixture& init) const;
   void freeze(const Mixture& init);
+  Distribution component_of(const Model& model, size_t k) const;
+  void assign(Model& model, size_t k, const Distribution& component) const;
 
   const Dataset& data_;
   FitOptions options_;

@@ -50,7 +50,7 @@ double likelihood_as_written(const Problem& problem, const Solution& solution,
                              const std::vector<Distribution>& components) {
   if (!is_ill_conditioned(solution.model)) return solution.statistics.log_likelihood();
   Model written = solution.model;
-  for (size_t k = 0; k < components.size(); ++k) problem.assign(written, k, components[k]);
+  problem.assign(written, components);
   written.hold_components();
   written.prepare();
   Statistics statistics;

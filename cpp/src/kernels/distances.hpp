@@ -128,13 +128,14 @@ void add_interval(const double* x, size_t rows, double low, double high, double 
   }
 }
 
+template <bool WithGaps>
 void diagonal_distances(const double* x, size_t width, size_t rows, const double* loc, const double* inverse_scale,
                         DistanceSink sink) {
   const auto run = [&](size_t columns) BELLMIX_LAMBDA {
     emit_distances(rows, sink, [&](size_t i, Strip& sum) BELLMIX_LAMBDA {
       for (size_t j = 0; j < columns; ++j) {
         unroll<kStripVectors>([&](auto v) BELLMIX_LAMBDA {
-          const Vec z = (load(x + j * kBlockRows + i + v * kLanes) - loc[j]) * inverse_scale[j];
+          const Vec z = offset_from<WithGaps>(load(x + j * kBlockRows + i + v * kLanes), loc[j]) * inverse_scale[j];
           sum[v] = xsimd::fma(z, z, sum[v]);
         });
       }

@@ -13,16 +13,25 @@
 namespace bellmix {
 namespace {
 
+void mark_gaps(const double* x, size_t width, size_t rows, double* observed, double* missing) {
+  for (size_t i = 0; i < rows; i += kLanes) {
+    Vec count(static_cast<double>(width));
+    for (size_t j = 0; j < width; ++j) {
+      const Vec mark = keep(xsimd::isnan(load(x + j * kBlockRows + i)), Vec(1.0));
+      if (missing != nullptr) store(missing + j * kBlockRows + i, mark);
+      count -= mark;
+    }
+    store(observed + i, count);
+  }
+}
+
 Gaps find_gaps(const double* x, size_t width, size_t rows, std::uint32_t* lists, double* observed) {
   std::uint32_t* row = lists;
   std::uint32_t* start = row + kBlockRows;
   std::uint32_t* column = start + kBlockRows + 1;
   const auto all = static_cast<double>(width);
-  for (size_t i = 0; i < rows; i += kLanes) {
-    Vec count(all);
-    for (size_t j = 0; j < width; ++j) count -= keep(xsimd::isnan(load(x + j * kBlockRows + i)), Vec(1.0));
-    store(observed + i, count);
-  }
+  mark_gaps(x, width, rows, observed, nullptr);
+
   // Rows are listed by their number of gaps, up to a few, so that the loops over gaps become predictable.
   constexpr std::uint32_t kClasses = 4;
   std::uint32_t next[kBlockRows];
@@ -63,12 +72,13 @@ class Conditional {
       : tables_(tables), lane_(lane), width_(width), missing_(missing), count_(count), shared_(scratch) {}
 
   BELLMIX_INLINE size_t count() const { return Count > 0 ? Count : count_; }
+  BELLMIX_INLINE size_t column(size_t i) const { return missing_[i]; }
   BELLMIX_INLINE Vec entry(const double* table, size_t index) const { return load(table + index * kGapGroup + lane_); }
 
   // Inverts P[M, M] in place by sweeping, and returns the log of its determinant over its diagonal's.
   BELLMIX_INLINE Vec invert(bool with_log) {
     Vec* a = inverse();
-    Vec* column = pull();
+    Vec* swept = pull();
     for (size_t i = 0; i < count(); ++i) {
       for (size_t j = 0; j <= i; ++j) a[triangle(i) + j] = precision(i, missing_[j]);
     }
@@ -84,12 +94,12 @@ class Conditional {
         log_ratio -= log_normal(product);
         product = Vec(1.0);
       }
-      for (size_t i = 0; i < count(); ++i) column[i] = a[i < p ? triangle(p) + i : triangle(i) + p];
+      for (size_t i = 0; i < count(); ++i) swept[i] = a[i < p ? triangle(p) + i : triangle(i) + p];
       for (size_t i = 0; i < count(); ++i) {
-        const Vec scaled = column[i] * reciprocal;
-        for (size_t j = 0; j <= i; ++j) a[triangle(i) + j] = xsimd::fnma(scaled, column[j], a[triangle(i) + j]);
+        const Vec scaled = swept[i] * reciprocal;
+        for (size_t j = 0; j <= i; ++j) a[triangle(i) + j] = xsimd::fnma(scaled, swept[j], a[triangle(i) + j]);
       }
-      for (size_t i = 0; i < count(); ++i) a[i < p ? triangle(p) + i : triangle(i) + p] = column[i] * reciprocal;
+      for (size_t i = 0; i < count(); ++i) a[i < p ? triangle(p) + i : triangle(i) + p] = swept[i] * reciprocal;
       a[triangle(p) + p] = -reciprocal;
     }
     return log_ratio;
@@ -121,9 +131,7 @@ class Conditional {
   }
 
  private:
-  BELLMIX_INLINE Vec precision(size_t i, size_t column) const {
-    return entry(tables_.precision, missing_[i] * width_ + column);
-  }
+  BELLMIX_INLINE Vec precision(size_t i, size_t j) const { return entry(tables_.precision, missing_[i] * width_ + j); }
   BELLMIX_INLINE Vec* pull() { return Count > 0 ? own_ : shared_ + width_; }
   BELLMIX_INLINE Vec* inverse() { return pull() + count(); }
 
@@ -136,35 +144,63 @@ class Conditional {
   Vec own_[Count + triangle(Count) + 1];
 };
 
-void condition_on_observed(const double* x, size_t width, const Gaps& gaps, const GapTables& tables, double* fills,
-                           double* log_gains, const double* weights, double* covariances, double* scratch) {
+// Calls visit(conditional, lane, listed row, offset of its covariance among those kept) for each vector and row.
+template <class Visit>
+BELLMIX_INLINE void for_each_conditional(size_t width, const Gaps& gaps, const GapTables& tables, double* scratch,
+                                         Visit&& visit) {
   for (size_t lane = 0; lane < tables.components; lane += kLanes) {
-    for (size_t at = 0; at < gaps.rows; ++at) {
-      const std::uint32_t* missing = gaps.column + gaps.start[at];
+    for (size_t at = 0, offset = lane; at < gaps.rows; ++at) {
       const size_t count = gaps.start[at + 1] - gaps.start[at];
       const auto condition = [&](auto known) BELLMIX_LAMBDA {
-        Conditional<known> row(tables, lane, width, missing, count, reinterpret_cast<Vec*>(scratch));
-        Vec gain = -0.5 * row.invert(weights == nullptr);
-        row.write_means(x + gaps.row[at], fills + gaps.start[at] * kGapGroup);
-        if (weights == nullptr) {
-          for (size_t i = 0; i < row.count(); ++i) gain += row.entry(tables.log_gain, missing[i]);
-          return store(log_gains + at * kGapGroup + lane, gain);
-        }
-        const Vec weight = row.entry(weights, at);
-        for (size_t i = 0; i < row.count(); ++i) {
-          for (size_t j = 0; j <= i; ++j) {
-            double* sum = covariances + (triangle(missing[i]) + missing[j]) * kGapGroup + lane;
-            store(sum, xsimd::fma(weight, row.covariance(i, j), load(sum)));
-          }
-        }
+        Conditional<known> row(tables, lane, width, gaps.column + gaps.start[at], count,
+                               reinterpret_cast<Vec*>(scratch));
+        visit(row, lane, at, offset);
       };
       if (count > 3) {
         condition(std::integral_constant<size_t, 0>{});
       } else {
         with_constant<3>(count, condition);
       }
+      offset += triangle(count) * kGapGroup;
     }
   }
+}
+
+void condition_on_observed(const double* x, size_t width, const Gaps& gaps, const GapTables& tables, double* fills,
+                           double* log_gains, double* kept, double* scratch) {
+  for_each_conditional(width, gaps, tables, scratch,
+                       [&](auto& row, size_t lane, size_t at, size_t offset) BELLMIX_LAMBDA {
+                         Vec gain = -0.5 * row.invert(true);
+                         row.write_means(x + gaps.row[at], fills + gaps.start[at] * kGapGroup);
+                         for (size_t i = 0; i < row.count(); ++i) gain += row.entry(tables.log_gain, row.column(i));
+                         store(log_gains + at * kGapGroup + lane, gain);
+                         for (size_t i = 0; kept != nullptr && i < row.count(); ++i) {
+                           for (size_t j = 0; j <= i; ++j)
+                             store(kept + offset + (triangle(i) + j) * kGapGroup, row.covariance(i, j));
+                         }
+                       });
+}
+
+void add_gap_covariances(const double* x, size_t width, const Gaps& gaps, const GapTables& tables,
+                         const double* weights, const double* kept, double* fills, double* sums, double* scratch) {
+  for_each_conditional(
+      width, gaps, tables, scratch, [&](auto& row, size_t lane, size_t at, size_t offset) BELLMIX_LAMBDA {
+        const Vec weight = row.entry(weights, at);
+        const auto add = [&](auto&& covariance) BELLMIX_LAMBDA {
+          for (size_t i = 0; i < row.count(); ++i) {
+            for (size_t j = 0; j <= i; ++j) {
+              double* sum = sums + (triangle(row.column(i)) + row.column(j)) * kGapGroup + lane;
+              store(sum, xsimd::fma(weight, covariance(i, j), load(sum)));
+            }
+          }
+        };
+        if (kept != nullptr)
+          return add([&](size_t i, size_t j)
+                         BELLMIX_LAMBDA { return load(kept + offset + (triangle(i) + j) * kGapGroup); });
+        row.invert(false);
+        row.write_means(x + gaps.row[at], fills + gaps.start[at] * kGapGroup);
+        add([&](size_t i, size_t j) BELLMIX_LAMBDA { return row.covariance(i, j); });
+      });
 }
 
 }  // namespace

@@ -59,7 +59,10 @@ struct StudentShape {
   double loc;
   double scale;
   double eta;
-  double log_peak;  // at unit scale
+  double log_peak;      // at unit scale
+  double handover;      // the t^2 beyond which the fraction serves
+  size_t series_terms;  // even
+  size_t fraction_terms;
   double series[kSeriesTerms];
   double fraction[kFractionTerms];
 };
@@ -87,6 +90,26 @@ struct GapTables {
   const double* loc;
   const double* precision;  // width x width
   const double* log_gain;   // of the density, when this column alone is integrated out
+};
+
+struct Range {
+  size_t first;
+  size_t end;
+};
+
+// The factorisation of matrix + inflation * diag(matrix), with each pivot raised to its floor.
+struct CholeskyTask {
+  const double* matrix;
+  const double* floor;
+  double inflation;
+  double noise;  // the share of a variance under which a squared pivot means nothing
+  double* factor;
+};
+
+// A parameter of an elementwise kernel: one value for each element or, if shared, the first for all.
+struct Each {
+  const double* values;
+  bool shared = true;
 };
 
 struct Kernels {
@@ -143,15 +166,25 @@ struct Kernels {
   // The index of each row's largest entry, as a double, or -1 where every density is zero.
   void (*largest)(const double* joint, size_t components, size_t rows, double* index);
 
+  // The diagonal kernels, for blocks with NaN cells, which add nothing.
+  decltype(diagonal_distances) observed_distances;
+  decltype(diagonal_moments) observed_moments;
+  // Writes the number of observed cells in each row and, unless it is null, a block with ones at the NaN cells.
+  void (*mark_gaps)(const double* x, size_t width, size_t rows, double* observed, double* missing);
   // Lists a block's NaN cells in `lists`, which has room for (width + 2) * kBlockRows + 1 entries, and writes the
   // number of observed cells in each row.
   Gaps (*find_gaps)(const double* x, size_t width, size_t rows, std::uint32_t* lists, double* observed);
+  // These two take a group of components, and arrays with kGapGroup values an entry. Scratch: (width + 3) * width
+  // entries.
+  //
   // Writes each gap's conditional mean to `fills`, and to `log_gains` what each listed row's log-density gains over
-  // that of the filled row. Given `weights` for the listed rows, it adds the weighted conditional covariances to the
-  // packed `covariances` instead of writing gains. All have kGapGroup values an entry. Scratch: that many times
-  // (width + 3) * width.
+  // that of the filled row. Unless it is null, `kept` gets each row's packed conditional covariance.
   void (*condition_on_observed)(const double* x, size_t width, const Gaps& gaps, const GapTables& tables, double* fills,
-                                double* log_gains, const double* weights, double* covariances, double* scratch);
+                                double* log_gains, double* kept, double* scratch);
+  // Adds those covariances, times the listed rows' weights, to the packed `sums`. If none were kept, it finds them
+  // again, and writes `fills` too.
+  void (*add_gap_covariances)(const double* x, size_t width, const Gaps& gaps, const GapTables& tables,
+                              const double* weights, const double* kept, double* fills, double* sums, double* scratch);
 
   // Adds the log-kernel of t with eta = 1 / df, for rows of `dimensions` observed cells. Keeps log1p(eta * distance).
   // True if that overflows for a row, which then gets the offset alone.
@@ -164,13 +197,15 @@ struct Kernels {
   double (*dot)(const double* a, const double* b, size_t n);
   // y += factor * x
   void (*add_multiple)(double factor, const double* x, size_t n, double* y);
-  // Packed lower triangles. `cholesky` keeps each pivot at or above floor[i] and about
-  // sqrt(relative_floor * matrix[i][i]).
-  void (*cholesky)(const double* matrix, size_t width, const double* floor, double relative_floor, double* factor);
-  void (*invert_triangle)(const double* factor, size_t width, double* inverse);
-  // The lower triangle of W' (W S W' - count I), for whitener W and scatter S. Scratch: width * (width + 2).
-  void (*factor_gradient)(const double* whitener, const double* scatter, double count, size_t width, double* gradient,
-                          double* scratch);
+  // The rest of these take packed lower triangles. This one computes some rows of some columns of a factor, given the
+  // earlier columns. The rows start at the first column, or past the last. False if a pivot is rounding noise.
+  bool (*cholesky_part)(const CholeskyTask& task, Range columns, Range rows);
+  void (*invert_columns)(const double* factor, size_t width, Range columns, double* inverse);
+  // Rows of W S W' - count I, for whitener W and a scatter S that is given in full.
+  void (*whitened_excess)(const double* whitener, const double* scatter, size_t width, double count, Range rows,
+                          double* excess);
+  // Rows of the lower triangle of A' B.
+  void (*transposed_product)(const double* a, const double* b, size_t width, Range rows, double* product);
 
   // Elementwise kernels take any count and alignment, and may work in place.
   void (*exp)(const double* x, size_t n, double* out);
@@ -197,11 +232,11 @@ struct Kernels {
   void (*wrap)(const double* x, size_t n, double low, double period, double* out);
 
   // I(order) / I(order - 1) for order >= 1, and, unless null, one minus it to full relative accuracy.
-  void (*bessel_ratio)(const double* x, size_t n, double order, double* ratio, double* complement);
+  void (*bessel_ratio)(const double* x, size_t n, Each orders, double* ratio, double* complement);
   // Its inverse. A null complement stands for 1 - ratio.
-  void (*bessel_ratio_inverse)(const double* ratio, const double* complement, size_t n, double order, double* x);
-  // log I(order, x) or, if `scaled`, the log of I(order, x) exp(-x) / x^order. log_factorial is that of the order.
-  void (*log_bessel_i)(const double* x, size_t n, double order, double log_factorial, bool scaled, double* out);
+  void (*bessel_ratio_inverse)(const double* ratio, const double* complement, size_t n, Each orders, double* x);
+  // log I(order, x) or, if `scaled`, the log of I(order, x) exp(-x) / x^order. The factorials are those of the orders.
+  void (*log_bessel_i)(const double* x, size_t n, Each orders, Each log_factorials, bool scaled, double* out);
 
   // Draw i depends on the key and on i alone.
   void (*uniform_draws)(std::uint64_t key, size_t n, double* out);

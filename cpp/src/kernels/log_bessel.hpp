@@ -28,44 +28,55 @@ struct DebyeTable {
 constexpr DebyeTable kDebye;
 
 // The log of I(v, x) exp(-radius) ((v + radius) / x)^v.
-BELLMIX_INLINE Vec log_debye_factor(double order, Vec radius) {
+BELLMIX_INLINE Vec log_debye_factor(Vec order, Vec radius) {
+  const bool order_zero = xsimd::all(order == 0.0);
   const Vec inverse = 1.0 / radius;
   const Vec p2 = (order * inverse) * (order * inverse);
   Vec sum(0.0);
   for (size_t k = kDebyeTerms - 1; k >= 1; --k) {
     Vec term(0.0);
-    for (size_t j = order == 0 ? 1 : k + 1; j-- > 0;) term = xsimd::fma(term, p2, Vec(kDebye.cells[k][j]));
+    for (size_t j = order_zero ? 1 : k + 1; j-- > 0;) term = xsimd::fma(term, p2, Vec(kDebye.cells[k][j]));
     sum = (sum + term) * inverse;
   }
   return xsimd::log1p(sum) - 0.5 * (1.8378770664093456 + log_normal(radius));
 }
 
-void log_bessel_i(const double* x, size_t n, double order, double log_factorial, bool scaled, double* out) {
-  double series[kBesselSeriesTerms];  // of (I(v, x) v! / (x / 2)^v - 1) / q, in q = x^2 / 4; all are positive
-  double term = 1;
-  for (size_t k = 1; k <= kBesselSeriesTerms; ++k) {
-    const auto index = static_cast<double>(k);
-    series[k - 1] = term *= order < kDebyeRadius ? 1 / (index * (order + index)) : 0;
+// I(v, x) v! / (x / 2)^v - 1, in q = x^2 / 4. Horner's rule runs on a fraction, so that one division serves all terms.
+BELLMIX_INLINE Vec bessel_series(Vec order, Vec q) {
+  Vec numerator(1.0);
+  Vec denominator(1.0);
+  for (size_t term = kBesselSeriesTerms; term >= 2; --term) {
+    const auto k = static_cast<double>(static_cast<int>(term));
+    denominator *= xsimd::fma(order, Vec(k), Vec(k * k));
+    numerator = xsimd::fma(q, numerator, denominator);
   }
-  map(x, n, out, [&](Vec v) BELLMIX_LAMBDA {
-    const Vec radius = xsimd::select(v > 1e150, v, xsimd::sqrt(xsimd::fma(v, v, Vec(order * order))));
-    const Mask near = radius < kDebyeRadius;
-    Vec result(0.0);
-    if (xsimd::any(near)) {
-      const Vec q = keep(near, 0.25 * v * v);
-      result = log1p_positive(q * polynomial(q, series)) - log_factorial;
-      if (scaled) result -= v + order * 0.6931471805599453;
-      if (!scaled && order > 0) result += order * log_any(0.5 * v);
-    }
-    if (!xsimd::all(near)) {
-      const Vec lead = order / (radius + v);  // (radius - x) / v
-      const Vec rest = scaled ? order * (lead - log_any(order + radius))
-                              : radius - order * xsimd::select(v < 1.0, log_any(order + radius) - log_any(v),
-                                                               log1p_positive(order * (1.0 + lead) / v));
-      result = xsimd::select(near, result, log_debye_factor(order, radius) + rest);
-    }
-    return xsimd::select(v == kInf, Vec(scaled ? -kInf : kInf), xsimd::select(v >= 0.0, result, Vec(kNaN)));
-  });
+  return q * numerator / (denominator * (order + 1.0));
+}
+
+BELLMIX_INLINE Vec log_bessel(Vec x, Vec order, Vec log_factorial, bool scaled) {
+  const Vec radius = xsimd::select(x > 1e150, x, xsimd::sqrt(xsimd::fma(x, x, order * order)));
+  const Mask near = radius < kDebyeRadius;
+  Vec result(0.0);
+  if (xsimd::any(near)) {
+    result = log1p_positive(bessel_series(keep(near, order), keep(near, 0.25 * x * x))) - log_factorial;
+    if (scaled) result -= x + order * 0.6931471805599453;
+    if (!scaled && xsimd::any(order > 0.0)) result += keep(order > 0.0, order * log_any(0.5 * x));
+  }
+  if (!xsimd::all(near)) {
+    const Vec lead = order / (radius + x);  // (radius - x) / v
+    const Vec rest = scaled ? order * (lead - log_any(order + radius))
+                            : radius - order * xsimd::select(x < 1.0, log_any(order + radius) - log_any(x),
+                                                             log1p_positive(order * (1.0 + lead) / x));
+    result = xsimd::select(near, result, log_debye_factor(order, radius) + rest);
+  }
+  return xsimd::select(x == kInf, Vec(scaled ? -kInf : kInf), xsimd::select(x >= 0.0, result, Vec(kNaN)));
+}
+
+void log_bessel_i(const double* x, size_t n, Each orders, Each log_factorials, bool scaled, double* out) {
+  for (size_t i = 0; i < n; i += kLanes) {
+    store_some(out + i, n - i,
+               log_bessel(load_some(x + i, n - i), load_each(orders, i, n), load_each(log_factorials, i, n), scaled));
+  }
 }
 
 }  // namespace

@@ -165,7 +165,7 @@ void cross_products(const double* w, size_t count, const double* x, size_t width
   }
 }
 
-template <size_t Width>
+template <size_t Width, bool WithGaps>
 BELLMIX_INLINE void diagonal_panel(const double* x, size_t rows, const double* loc, const double* w, double* total,
                                    double* first_moments, double* second_moments) {
   Vec sum[2 * Width];
@@ -175,7 +175,7 @@ BELLMIX_INLINE void diagonal_panel(const double* x, size_t rows, const double* l
     const Vec weight = load(w + row);
     weights += weight;
     unroll<Width>([&](auto j) BELLMIX_LAMBDA {
-      const Vec t = load(x + j * kBlockRows + row) - loc[j];
+      const Vec t = offset_from<WithGaps>(load(x + j * kBlockRows + row), loc[j]);
       const Vec weighted = weight * t;
       sum[j] += weighted;
       sum[Width + j] = xsimd::fma(weighted, t, sum[Width + j]);
@@ -189,6 +189,7 @@ BELLMIX_INLINE void diagonal_panel(const double* x, size_t rows, const double* l
 }
 
 // All components take their turn on a panel of columns while it is in the nearest cache.
+template <bool WithGaps>
 void diagonal_moments(const double* x, size_t width, size_t rows, const ComponentRun& run, const double* w,
                       double* sums) {
   constexpr size_t kColumns = kManyRegisters ? 8 : 4;
@@ -197,13 +198,13 @@ void diagonal_moments(const double* x, size_t width, size_t rows, const Componen
       for (size_t k = 0; k < run.count; ++k) {
         const double* loc = run.loc + k * run.loc_stride;
         double* own = sums + k * run.sums_stride;
-        if (n == 1 && width == 1) {
+        if (n == 1 && width == 1 && !WithGaps) {
           moments_in_registers<1>(x, rows, loc, w + k * kBlockRows, own);
         } else if (j == 0) {
-          diagonal_panel<n>(x, rows, loc, w + k * kBlockRows, own, own + 1, own + 1 + width);
+          diagonal_panel<n, WithGaps>(x, rows, loc, w + k * kBlockRows, own, own + 1, own + 1 + width);
         } else {
-          diagonal_panel<n>(x + j * kBlockRows, rows, loc + j, w + k * kBlockRows, nullptr, own + 1 + j,
-                            own + 1 + width + j);
+          diagonal_panel<n, WithGaps>(x + j * kBlockRows, rows, loc + j, w + k * kBlockRows, nullptr, own + 1 + j,
+                                      own + 1 + width + j);
         }
       }
     });

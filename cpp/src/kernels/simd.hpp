@@ -41,6 +41,12 @@ BELLMIX_INLINE Vec keep(Mask mask, Vec v) { return xsimd::select(mask, v, Vec(0.
 BELLMIX_INLINE Vec at_most(Vec v, double bound) { return xsimd::select(v > bound, Vec(bound), v); }
 BELLMIX_INLINE Vec at_least(Vec v, double bound) { return xsimd::select(v < bound, Vec(bound), v); }
 
+// x - loc, or zero for a missing cell if there may be any.
+template <bool WithGaps>
+BELLMIX_INLINE Vec offset_from(Vec x, double loc) {
+  return WithGaps ? keep(!xsimd::isnan(x), x - loc) : x - loc;
+}
+
 constexpr size_t triangle(size_t i) { return i * (i + 1) / 2; }
 
 // Calls body(0) to body(N - 1) with compile-time indices, so that small arrays stay in registers.
@@ -85,6 +91,10 @@ BELLMIX_INLINE Vec load_some(const double* p, size_t count) {
   double lanes[kLanes];
   for (size_t i = 0; i < kLanes; ++i) lanes[i] = p[i < count ? i : 0];
   return load(lanes);
+}
+
+BELLMIX_INLINE Vec load_each(Each parameter, size_t first, size_t n) {
+  return parameter.shared ? Vec(parameter.values[0]) : load_some(parameter.values + first, n - first);
 }
 
 BELLMIX_INLINE void store_some(double* p, size_t count, Vec v) {

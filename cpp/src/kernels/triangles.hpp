@@ -1,7 +1,6 @@
 #pragma once
 
-// The small factorisations of the M-step, on triangles packed by rows. No library's Cholesky takes a floor on its
-// pivots, and here they run on the widest vectors without allocating.
+// The pieces of families/triangles.hpp that one thread works on.
 
 #include "kernels/simd.hpp"
 
@@ -35,63 +34,88 @@ BELLMIX_INLINE void add_multiple(double factor, const double* x, size_t n, doubl
   for (; i < n; ++i) y[i] += factor * x[i];
 }
 
-// Factorises matrix + inflation * diag(matrix). False if a pivot comes out as rounding noise.
-bool try_cholesky(const double* matrix, size_t width, const double* floor, double inflation, double noise,
-                  double* factor) {
-  for (size_t j = 0; j < width; ++j) {
-    double* pivot_row = factor + triangle(j);
-    const double variance = matrix[triangle(j) + j];
-    const double left = variance * (1 + inflation) - dot(pivot_row, pivot_row, j);
-    if (variance > 0 && left < noise * variance) return false;
-    const double pivot = left > floor[j] * floor[j] ? __builtin_sqrt(left) : floor[j];
-    pivot_row[j] = pivot;
-    const double inverse = variance > 0 ? 1 / pivot : 0;
-    for (size_t i = j + 1; i < width; ++i) {
-      double* row = factor + triangle(i);
-      row[j] = (matrix[triangle(i) + j] - dot(row, pivot_row, j)) * inverse;
+// out[c] += the sum over j in `terms` of coefficient(j) * row(j)[c], for c in `columns`.
+template <class Coefficient, class Row>
+BELLMIX_INLINE void add_combination(Range terms, Range columns, Coefficient&& coefficient, Row&& row, double* out) {
+  size_t c = columns.first;
+  const auto in_registers = [&](auto vectors) BELLMIX_LAMBDA {
+    for (; c + vectors * kLanes <= columns.end; c += vectors * kLanes) {
+      Vec sum[vectors];
+      unroll<vectors>([&](auto v) BELLMIX_LAMBDA { sum[v] = load(out + c + v * kLanes); });
+      for (size_t j = terms.first; j < terms.end; ++j) {
+        unroll<vectors>([&](auto v) BELLMIX_LAMBDA {
+          sum[v] = xsimd::fma(load(row(j) + c + v * kLanes), Vec(coefficient(j)), sum[v]);
+        });
+      }
+      unroll<vectors>([&](auto v) BELLMIX_LAMBDA { store(out + c + v * kLanes, sum[v]); });
+    }
+  };
+  in_registers(std::integral_constant<size_t, 8>{});
+  in_registers(std::integral_constant<size_t, 4>{});
+  in_registers(std::integral_constant<size_t, 1>{});
+  for (size_t j = terms.first; j < terms.end && c < columns.end; ++j) {
+    for (size_t i = c; i < columns.end; ++i) out[i] += coefficient(j) * row(j)[i];
+  }
+}
+
+bool cholesky_part(const CholeskyTask& task, Range columns, Range rows) {
+  for (size_t j = columns.first; j < columns.end; ++j) {
+    double* pivot_row = task.factor + triangle(j);
+    const double variance = task.matrix[triangle(j) + j];
+    if (j >= rows.first) {
+      const double left = variance * (1 + task.inflation) - dot(pivot_row, pivot_row, j);
+      if (variance > 0 && left < task.noise * variance) return false;
+      pivot_row[j] = left > task.floor[j] * task.floor[j] ? __builtin_sqrt(left) : task.floor[j];
+    }
+    const double inverse = variance > 0 ? 1 / pivot_row[j] : 0;
+    for (size_t i = j < rows.first ? rows.first : j + 1; i < rows.end; ++i) {
+      double* row = task.factor + triangle(i);
+      row[j] = (task.matrix[triangle(i) + j] - dot(row, pivot_row, j)) * inverse;
     }
   }
   return true;
 }
 
-// Past a noisy pivot the elimination can grow without bound, so it starts again with the diagonal inflated.
-void cholesky(const double* matrix, size_t width, const double* floor, double relative_floor, double* factor) {
-  double inflation = 0;
-  while (!try_cholesky(matrix, width, floor, inflation, relative_floor / 2, factor) && inflation < 1e100) {
-    inflation = inflation == 0 ? relative_floor : 16 * inflation;
-  }
-}
-
-void invert_triangle(const double* factor, size_t width, double* inverse) {
-  for (size_t i = 0; i < width; ++i) {
+void invert_columns(const double* factor, size_t width, Range columns, double* inverse) {
+  for (size_t i = columns.first; i < width; ++i) {
     const double* from = factor + triangle(i);
     double* row = inverse + triangle(i);
     const double diagonal = 1 / from[i];
-    for (size_t j = 0; j < i; ++j) {
+    const auto coefficient = [&](size_t j) BELLMIX_LAMBDA { return -from[j] * diagonal; };
+    const auto earlier = [&](size_t j) BELLMIX_LAMBDA { return inverse + triangle(j); };
+    for (size_t j = columns.first; j < i && j < columns.end; ++j) {
       row[j] = 0;
-      add_multiple(-from[j] * diagonal, inverse + triangle(j), j + 1, row);
+      add_multiple(coefficient(j), earlier(j) + columns.first, j + 1 - columns.first, row + columns.first);
     }
-    row[i] = diagonal;
+    if (i < columns.end) {
+      row[i] = diagonal;
+    } else {
+      add_combination({columns.end, i}, columns, coefficient, earlier, row);
+    }
   }
 }
 
-void factor_gradient(const double* whitener, const double* scatter, double count, size_t width, double* gradient,
-                     double* scratch) {
-  double* square = scratch;
-  double* product = scratch + width * width;
-  double* excess = product + width;
-  for (size_t i = 0; i < width; ++i) {
-    for (size_t j = 0; j <= i; ++j) {
-      square[i * width + j] = square[j * width + i] = scatter[triangle(i) + j];
-      gradient[triangle(i) + j] = 0;
-    }
+void whitened_excess(const double* whitener, const double* scatter, size_t width, double count, Range rows,
+                     double* excess) {
+  for (size_t i = rows.first; i < rows.end; ++i) {
+    const double* own = whitener + triangle(i);
+    double* out = excess + triangle(i);
+    for (size_t j = 0; j <= i; ++j) out[j] = 0;
+    add_combination(
+        {0, i + 1}, {0, i + 1}, [&](size_t j) BELLMIX_LAMBDA { return own[j]; },
+        [&](size_t j) BELLMIX_LAMBDA { return scatter + j * width; }, out);
+    for (size_t j = i + 1; j-- > 0;) out[j] = dot(out, whitener + triangle(j), j + 1);
+    out[i] -= count;
   }
-  for (size_t i = 0; i < width; ++i) {
-    const double* row = whitener + triangle(i);
-    for (size_t j = 0; j <= i; ++j) product[j] = dot(row, square + j * width, i + 1);
-    for (size_t j = 0; j <= i; ++j) excess[j] = dot(product, whitener + triangle(j), j + 1);
-    excess[i] -= count;
-    for (size_t j = 0; j <= i; ++j) add_multiple(row[j], excess, j + 1, gradient + triangle(j));
+}
+
+void transposed_product(const double* a, const double* b, size_t width, Range rows, double* product) {
+  for (size_t i = rows.first; i < rows.end; ++i) {
+    double* out = product + triangle(i);
+    for (size_t j = 0; j <= i; ++j) out[j] = 0;
+    add_combination(
+        {i, width}, {0, i + 1}, [&](size_t j) BELLMIX_LAMBDA { return a[triangle(j) + i]; },
+        [&](size_t j) BELLMIX_LAMBDA { return b + triangle(j); }, out);
   }
 }
 

@@ -77,9 +77,9 @@ std::unique_ptr<Family> family_of(std::span<const Law* const> laws, const std::v
                     .covariance_type = cheapest_form(laws, parameters)};
   std::unique_ptr<Family> family = family_named(group.family).make(group, laws.size());
   const std::vector<std::string_view> names = family->parameter_names();
-  for (size_t k = 0; k < laws.size(); ++k) {
+  parallel_for(laws.size(), real(family->coordinates().size() * (10 + columns.size() / 4)), [&](size_t k) {
     for (const std::string_view name : names) family->assign(k, parameter_named(parameters[k], name));
-  }
+  });
   family->hold_all();
   family->prepare();
   return family;

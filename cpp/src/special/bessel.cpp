@@ -8,6 +8,7 @@
 #include "support/elementwise.hpp"
 #include "support/errors.hpp"
 #include "support/numbers.hpp"
+#include "support/scratch.hpp"
 
 namespace bellmix {
 namespace {
@@ -17,18 +18,21 @@ double order_of(double dim) {
   return dim / 2;
 }
 
-// Calls function(parameter, values, out) on each run of values with one parameter.
+double checked_order(double order) {
+  if (!(order >= 0 && order <= 1e15)) fail("order must be at least 0 and at most 1e15, but is ", order);
+  return order;
+}
+
+// Calls function(values, count, orders, results) on pieces of x, where `order` turns each parameter into an order.
 template <class Function>
-void by_runs(const DataView& parameters, const DataView& x, std::span<double> out, const Function& function) {
-  constexpr size_t kPiece = 1024;
+void map_with_orders(const DataView& x, const DataView& parameters, double (*order)(double), std::span<double> out,
+                     double cycles_each, const Function& function) {
   if (parameters.rows() != x.rows()) fail("there are ", parameters.rows(), " orders for ", x.rows(), " values");
-  check_output_size(out.size(), x.rows());
-  parallel_for(divide_up(x.rows(), kPiece), 300 * real(x.rows()), [&](size_t piece) {
-    const size_t last = std::min(x.rows(), (piece + 1) * kPiece);
-    for (size_t first = piece * kPiece, end = 0; first < last; first = end) {
-      for (end = first + 1; end < last && parameters(end) == parameters(first);) ++end;
-      function(parameters(first), x.slice(first, end - first), out.subspan(first, end - first));
-    }
+  map_values(x, out, cycles_each, [&](const double* values, size_t n, double* to) {
+    const Scratch orders(n);
+    const DataView own = parameters.slice(static_cast<size_t>(to - out.data()), n);
+    for (size_t i = 0; i < n; ++i) orders[i] = order(own(i));
+    function(values, n, Each{orders.data(), false}, to);
   });
 }
 
@@ -36,18 +40,15 @@ void by_runs(const DataView& parameters, const DataView& x, std::span<double> ou
 
 BesselRatio mean_resultant(double kappa, double dim) {
   BesselRatio result{};
-  kernels().bessel_ratio(&kappa, 1, order_of(dim), &result.ratio, &result.complement);
+  const double order = order_of(dim);
+  kernels().bessel_ratio(&kappa, 1, {&order}, &result.ratio, &result.complement);
   return result;
 }
 
-double concentration(BesselRatio resultant, double dim) {
-  double kappa = 0;
-  kernels().bessel_ratio_inverse(&resultant.ratio, &resultant.complement, 1, order_of(dim), &kappa);
-  return kappa;
-}
-
 void log_peaks_on_sphere(const double* kappa, size_t n, double dim, double* out) {
-  kernels().log_bessel_i(kappa, n, dim / 2 - 1, dim == 2 ? 0 : log_gamma(dim / 2), true, out);
+  const double order = dim / 2 - 1;
+  const double log_factorial = order == 0 ? 0 : log_gamma(order + 1);
+  kernels().log_bessel_i(kappa, n, {&order}, {&log_factorial}, true, out);
   for (size_t i = 0; i < n; ++i) out[i] = -dim / 2 * kLogTwoPi - out[i];
 }
 
@@ -63,15 +64,20 @@ double bessel_ratio(double kappa, double dim) { return mean_resultant(kappa, dim
 void bessel_ratio(const DataView& kappa, std::span<double> out, double dim) {
   const double order = order_of(dim);
   map_values(kappa, out, 15,
-             [&](const double* x, size_t n, double* to) { kernels().bessel_ratio(x, n, order, to, nullptr); });
+             [&](const double* x, size_t n, double* to) { kernels().bessel_ratio(x, n, {&order}, to, nullptr); });
 }
 
-double bessel_ratio_inverse(double r, double dim) { return concentration({r, 1 - r}, dim); }
+double bessel_ratio_inverse(double r, double dim) {
+  const double order = order_of(dim);
+  kernels().bessel_ratio_inverse(&r, nullptr, 1, {&order}, &r);
+  return r;
+}
 
 void bessel_ratio_inverse(const DataView& r, std::span<double> out, double dim) {
   const double order = order_of(dim);
-  map_values(r, out, 60,
-             [&](const double* x, size_t n, double* to) { kernels().bessel_ratio_inverse(x, nullptr, n, order, to); });
+  map_values(r, out, 60, [&](const double* x, size_t n, double* to) {
+    kernels().bessel_ratio_inverse(x, nullptr, n, {&order}, to);
+  });
 }
 
 double log_bessel_i(double order, double x) {
@@ -80,26 +86,33 @@ double log_bessel_i(double order, double x) {
 }
 
 void log_bessel_i(double order, const DataView& x, std::span<double> out) {
-  if (!(order >= 0 && order <= 1e15)) fail("order must be at least 0 and at most 1e15, but is ", order);
-  const double log_factorial = log_gamma(order + 1);
+  const double log_factorial = log_gamma(checked_order(order) + 1);
   map_values(x, out, 25, [&](const double* in, size_t n, double* to) {
-    kernels().log_bessel_i(in, n, order, log_factorial, false, to);
+    kernels().log_bessel_i(in, n, {&order}, {&log_factorial}, false, to);
   });
 }
 
 void bessel_ratio(const DataView& kappa, std::span<double> out, const DataView& dims) {
-  by_runs(dims, kappa, out,
-          [](double dim, const DataView& some, std::span<double> to) { bessel_ratio(some, to, dim); });
+  map_with_orders(kappa, dims, order_of, out, 25, [](const double* x, size_t n, Each orders, double* to) {
+    kernels().bessel_ratio(x, n, orders, to, nullptr);
+  });
 }
 
 void bessel_ratio_inverse(const DataView& r, std::span<double> out, const DataView& dims) {
-  by_runs(dims, r, out,
-          [](double dim, const DataView& some, std::span<double> to) { bessel_ratio_inverse(some, to, dim); });
+  map_with_orders(r, dims, order_of, out, 70, [](const double* x, size_t n, Each orders, double* to) {
+    kernels().bessel_ratio_inverse(x, nullptr, n, orders, to);
+  });
 }
 
 void log_bessel_i(const DataView& orders, const DataView& x, std::span<double> out) {
-  by_runs(orders, x, out,
-          [](double order, const DataView& some, std::span<double> to) { log_bessel_i(order, some, to); });
+  map_with_orders(x, orders, checked_order, out, 100, [](const double* in, size_t n, Each own, double* to) {
+    const Scratch log_factorials(n);
+    for (size_t i = 0; i < n; ++i) {
+      const bool repeats = i > 0 && own.values[i] == own.values[i - 1];
+      log_factorials[i] = repeats ? log_factorials[i - 1] : log_gamma(own.values[i] + 1);
+    }
+    kernels().log_bessel_i(in, n, own, {log_factorials.data(), false}, false, to);
+  });
 }
 
 }  // namespace special

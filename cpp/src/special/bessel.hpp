@@ -10,7 +10,6 @@ struct BesselRatio {
 };
 
 BesselRatio mean_resultant(double kappa, double dim);
-double concentration(BesselRatio resultant, double dim);
 
 // The log-density of a von Mises-Fisher law at its mode, on the surface of the unit sphere in `dim` dimensions.
 double log_peak_on_sphere(double kappa, double dim);
