@@ -39,24 +39,18 @@ void bind_functions(py::module_& module) {
                [](const auto&... given) { return special::bessel_ratio_inverse(given...); });
   bind_special(module, "log_bessel_i", LogBesselI());
 
-  // Rows of the result: direction, length, variance, deviation.
-  module.def("resultants",
-             [](const py::array& array, const py::dict& turn, const std::optional<py::array>& weight_array) {
-               const DataView angles = view_of(array);
-               const Circle circle = circle_from(turn);
-               const std::optional<DataView> weights = optional_view(weight_array);
-               const std::size_t n = angles.columns();
-               return filled({4, n}, [&](std::span<double> out) {
-                 std::size_t j = 0;
-                 for (const Resultant& found : resultants(angles, circle, weights)) {
-                   std::size_t row = 0;
-                   for (const double value : {found.direction, found.length, found.variance, found.deviation()})
-                     out[row++ * n + j] = value;
-                   ++j;
-                 }
-               });
-             });
-
+  // `field` counts direction, length, variance and deviation from 0.
+  module.def("resultants", [](const py::array& array, const py::dict& turn,
+                              const std::optional<py::array>& weight_array, std::size_t field) {
+    const DataView angles = view_of(array);
+    const Circle circle = circle_from(turn);
+    const std::optional<DataView> weights = optional_view(weight_array);
+    return filled({angles.columns()}, [&](std::span<double> out) {
+      std::ranges::transform(resultants(angles, circle, weights), out.begin(), [field](const Resultant& found) {
+        return field == 3 ? found.deviation() : std::array{found.direction, found.length, found.variance}.at(field);
+      });
+    });
+  });
   module.def("circular_histogram",
              [](const py::array& array, std::size_t bins, const py::dict& turn, const std::optional<py::array>& weights,
                 bool density, bool centered, std::optional<double> resolution) {

@@ -11,6 +11,8 @@ from ._data import Array, Floats, read
 
 Axis = int | tuple[int, ...] | None
 
+_DIRECTION, _LENGTH, _VARIANCE, _DEVIATION = range(4)
+
 
 def _weights(sample_weight: Any, angles: Floats, axis: Axis) -> Floats | None:
     """Weights have the shape of the angles, or the length of the one axis that is summarised."""
@@ -24,20 +26,19 @@ def _weights(sample_weight: Any, angles: Floats, axis: Axis) -> Floats | None:
     raise ValueError(f"sample_weight has shape {weights.shape}, but x has shape {angles.shape}")
 
 
-def _resultants(x: ArrayLike, period: Any, low: Any, sample_weight: Any, axis: Axis) -> Array:
-    """The direction, length, variance and deviation, along a new first axis."""
+def _summary(field: int, x: ArrayLike, period: Any, low: Any, sample_weight: Any, axis: Axis) -> Any:
     angles = read(x, "x")[0]
     weights = _weights(sample_weight, angles, axis)
     circle = _arguments.circle(period, low)
     if axis is None:
-        return _core.resultants(angles.reshape(-1), circle, None if weights is None else weights.reshape(-1))[:, 0]
+        return _core.resultants(angles.reshape(-1), circle, None if weights is None else weights.reshape(-1), field)[0]
     axes = axis if isinstance(axis, tuple) else (axis,)
     angles = np.moveaxis(angles, axes, range(len(axes)))
     kept = angles.shape[len(axes) :]
     table = math.prod(angles.shape[: len(axes)]), math.prod(kept)
     if weights is not None:
         weights = np.moveaxis(weights, axes, range(len(axes))).reshape(table)
-    return _core.resultants(angles.reshape(table), circle, weights).reshape(4, *kept)
+    return _core.resultants(angles.reshape(table), circle, weights, field).reshape(kept)[()]
 
 
 def circmean(
@@ -49,7 +50,7 @@ def circmean(
     axis: Axis = None,
 ) -> Any:
     """The mean direction, in [low, low + period). NaN if the resultant vanishes."""
-    return _resultants(x, period, low, sample_weight, axis)[0]
+    return _summary(_DIRECTION, x, period, low, sample_weight, axis)
 
 
 def resultant_length(
@@ -61,7 +62,7 @@ def resultant_length(
     axis: Axis = None,
 ) -> Any:
     """R, the length of the mean of the unit vectors."""
-    return _resultants(x, period, low, sample_weight, axis)[1]
+    return _summary(_LENGTH, x, period, low, sample_weight, axis)
 
 
 def circvar(
@@ -73,7 +74,7 @@ def circvar(
     axis: Axis = None,
 ) -> Any:
     """1 - R, accurate however tight the angles are."""
-    return _resultants(x, period, low, sample_weight, axis)[2]
+    return _summary(_VARIANCE, x, period, low, sample_weight, axis)
 
 
 def circstd(
@@ -85,7 +86,7 @@ def circstd(
     axis: Axis = None,
 ) -> Any:
     """sqrt(-2 log R), in the unit of the angles."""
-    return _resultants(x, period, low, sample_weight, axis)[3]
+    return _summary(_DEVIATION, x, period, low, sample_weight, axis)
 
 
 def circular_histogram(

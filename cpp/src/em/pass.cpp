@@ -29,7 +29,9 @@ class ChunkPass {
     const double* weights = load_weights(rows_, first, count, memory_.data());
     Block block(rows_.values, first, count, rows_.weights ? weights : nullptr);
     block.expect_sums();
+    block.plan_fetch(prefetch_block(rows_.values, first + count, 2 * components + 1));
     model_.joint().evaluate(block, scratch, joint);
+    if (rows_.weights) prefetch_block(*rows_.weights, first + count, 1).step();
     if (block.may_have_empty_rows()) {
       block.weights_without_empty_rows(weights, &memory_[kBlockRows]);
       weights = &memory_[kBlockRows];
@@ -39,6 +41,7 @@ class ChunkPass {
     if (options_.removal_costs) {
       kernels().removal_costs(joint, components, block.padded(), weights, totals + components);
     }
+    block.fetch_ahead();
     const BlockLikelihood likelihood =
         kernels().normalise(joint, components, block.padded(), weights, kCutoff, totals, nullptr);
     sums_[0] += likelihood.log_likelihood;

@@ -32,6 +32,7 @@ void score_rows(const Joint<Part>& model, const DataView& x, Scores scores) {
     const size_t end = std::min(x.rows(), (index + 1) * chunk);
     for (size_t first = index * chunk; first < end; first += kBlockRows) {
       Block block(x, first, std::min(kBlockRows, end - first));
+      block.plan_fetch(prefetch_block(x, first + kBlockRows, model.components()));
       model.evaluate(block, memory.data() + model.components() * kBlockRows, memory.data());
       write_scores(block, first, model.log_weights(), memory.data(), scores);
     }

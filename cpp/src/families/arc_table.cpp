@@ -63,7 +63,7 @@ ArcTable::ArcTable(LogDensity log_density, double origin, const Turn& turn, std:
 
 ArcTable::Knot ArcTable::knot_at(double angle) const {
   Knot knot{angle, 0, 0};
-  kernels().turn_offsets(&angle, 1, origin_, turn_.period, 1, &knot.offset);
+  kernels().turn_offsets(&angle, 1, {&origin_}, turn_.period, 1, &knot.offset);
   log_density_(&knot.offset, 1, &knot.log_density);
   return knot;
 }
@@ -180,7 +180,7 @@ double ArcTable::arc_mass(double start, double end) const {
     if (panels_[panel].steep) return from < to ? panels_[panel].mass : 0;
     double offset = 0;
     const double width = to - from;
-    kernels().turn_offsets(&from, 1, origin_, turn_.period, 1, &offset);
+    kernels().turn_offsets(&from, 1, {&origin_}, turn_.period, 1, &offset);
     double mass = 0;
     integrate(&offset, &width, 1, &mass);
     return mass;

@@ -8,6 +8,7 @@
 
 #include "bellmix/data.hpp"
 #include "kernels/kernels.hpp"
+#include "support/prefetch.hpp"
 #include "support/scratch.hpp"
 
 namespace bellmix {
@@ -33,6 +34,10 @@ class Block {
   // Makes a row count as empty, whatever else it holds.
   void discard(size_t row) { meaningless_[row] = true; }
 
+  // Fetches a part of the next block. Elliptical calls it between components.
+  void fetch_ahead() const { next_.step(); }
+  void plan_fetch(const Prefetch& next) { next_ = next; }
+
   // Says that sums will follow the log-densities, so that a family may keep work from one for the other.
   void expect_sums() { expects_sums_ = true; }
   // Memory for that work, or null if no sums follow or it would be large. No Scratch younger than the block may be
@@ -42,6 +47,7 @@ class Block {
 
  private:
   Cells cells_;
+  mutable Prefetch next_;
   size_t padded_;
   const double* weights_;
   bool may_have_empty_rows_ = true;
@@ -51,6 +57,12 @@ class Block {
   std::array<double, kBlockRows> observed_;
   std::bitset<kBlockRows> meaningless_;
 };
+
+// Of the block that starts at row `first`, if there is one and the data are too large to stay in the cache.
+inline Prefetch prefetch_block(const DataView& data, size_t first, size_t steps) {
+  if (data.rows() * data.columns() < 50'000 || first + kBlockRows > data.rows()) return {};
+  return {data.slice(first, kBlockRows), steps};
+}
 
 // One block column of zeros.
 const double* zero_column();

@@ -35,7 +35,7 @@ void CircularLaw::place(size_t n, double* offsets) const {
 }
 
 void CircularLaw::log_density(const double* x, size_t n, double* out) const {
-  kernels().turn_offsets(x, n, origin_, turn_.period, 1, out);
+  kernels().turn_offsets(x, n, {&origin_}, turn_.period, 1, out);
   log_density_about_origin(out, n, out);
 }
 

@@ -115,6 +115,7 @@ void Elliptical::add_log_densities(Block& block, double* scratch, double* joint)
                         work.staging);
   }
   const auto add = [&](size_t k) {
+    block.fetch_ahead();
     double* column = joint + k * kBlockRows;
     if (student_) return add_student_densities(k, block, work, column);
     distances(k, work, block.rows(), {column, column, log_peaks_[k], -0.5});
@@ -129,6 +130,7 @@ void Elliptical::add_log_densities(Block& block, double* scratch, double* joint)
   for (size_t row = 0; row < block.padded();
        row += kRowMultiple, slice.x += kRowMultiple, slice.whitened += kRowMultiple) {
     for (size_t k = 0; k < components(); ++k) {
+      if ((k + row / kRowMultiple) % (kBlockRows / kRowMultiple) == 0) block.fetch_ahead();
       double* column = joint + k * kBlockRows + row;
       distances(k, slice, kRowMultiple, {column, column, log_peaks_[k], -0.5});
     }
@@ -200,6 +202,7 @@ void Elliptical::accumulate(const Block& block, double* scratch, const double* r
   // The weights of t replace its distances.
   const double* weights = student_ ? work.distances : responsibilities;
   const auto add = [&](size_t k) {
+    block.fetch_ahead();
     double* own = sums + k * sums_size();
     const size_t column = k * kBlockRows;
     if (student_) {

@@ -36,7 +36,7 @@ class WrappedNormalLaw final : public CircularLaw {
 
  private:
   void log_density_about_origin(const double* offsets, size_t n, double* out) const override {
-    kernels().turn_offsets(offsets, n, 0, turn().period, radians(), out);
+    kernels().turn_offsets(offsets, n, {zero_column()}, turn().period, radians(), out);
     kernels().wrapped_normal(out, n, sigma_, out, nullptr, nullptr);
     const double log_radians = std::log(radians());
     for (size_t i = 0; i < n; ++i) out[i] += log_radians;
@@ -87,7 +87,7 @@ class WrappedNormals final : public AngleFamily {
     const double log_radians = std::log(radians());
     for (size_t k = 0; k < components(); ++k) {
       double* shift = x + (2 + 2 * k) * kBlockRows;
-      kernels().turn_offsets(x, rows, at(k)[0], period(), radians(), own);
+      kernels().turn_offsets(x, rows, {at(k)}, period(), radians(), own);
       kernels().wrapped_normal(own, rows, sigma(k), own, shift, shift + kBlockRows);
       for (size_t i = 0; i < rows; ++i) joint[k * kBlockRows + i] += own[i] + log_radians;
     }

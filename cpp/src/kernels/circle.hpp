@@ -23,17 +23,21 @@ void angles_of(const double* y, const double* x, size_t n, double* out) {
   }
 }
 
-void turn_offsets(const double* x, size_t n, double origin, double period, double factor, double* out) {
-  map(x, n, out, [&](Vec v) BELLMIX_LAMBDA {
+void turn_offsets(const double* x, size_t n, Each origins, double period, double factor, double* out) {
+  for (size_t i = 0; i < n; i += kLanes) {
+    const Vec v = load_some(x + i, n - i);
+    const Vec origin = load_each(origins, i, n);
     const Vec offset = v - origin;
     const Vec turns = xsimd::fma(offset, Vec(1 / period), Vec(kRounder)) - kRounder;
-    const Vec rest = xsimd::fnma(turns, Vec(period), offset) + subtraction_error(v, Vec(origin), offset);
-    return at_least(at_most(rest, 0.51 * period), -0.51 * period) * factor;
-  });
+    const Vec rest = xsimd::fnma(turns, Vec(period), offset) + subtraction_error(v, origin, offset);
+    store_some(out + i, n - i, at_least(at_most(rest, 0.51 * period), -0.51 * period) * factor);
+  }
 }
 
+// The log-density is rest + log1p(ripple).
 struct Unwrapped {
-  Vec log_density;
+  Vec rest;
+  Vec ripple;
   Vec shift;
   Vec excess;
 };
@@ -64,7 +68,7 @@ BELLMIX_INLINE Unwrapped sum_windings(Vec offset, double scale, double both_ways
   }
   const Vec z = t * (1 / scale);
   const Vec inverse = 1.0 / (1.0 + others);
-  return {log1p_positive(others) - 0.5 * z * z + log_peak, first * inverse ^ xsimd::bitofsign(offset),
+  return {log_peak - 0.5 * z * z, others, first * inverse ^ xsimd::bitofsign(offset),
           second * inverse - scale * scale};
 }
 
@@ -83,7 +87,7 @@ BELLMIX_INLINE Unwrapped sum_harmonics(Vec offset, double variance, const double
     harmonic = {harmonic.sin * base.cos + harmonic.cos * base.sin, harmonic.cos * base.cos - harmonic.sin * base.sin};
   }
   const Vec weight = variance / (1.0 + ripple);
-  return {xsimd::log1p(ripple) - 1.8378770664093456, falling * weight, bending * weight * variance};
+  return {Vec(-1.8378770664093456), ripple, falling * weight, bending * weight * variance};
 }
 
 void wrapped_normal(const double* offset, size_t n, double scale, double* log_density, double* shift, double* excess) {
@@ -91,15 +95,29 @@ void wrapped_normal(const double* offset, size_t n, double scale, double* log_de
   const double log_peak = -__builtin_log(scale) - 0.9189385332046728;
   double amplitudes[5] = {};
   for (int p = 1; scale > 1.5 && p <= 5; ++p) amplitudes[p - 1] = 2 * __builtin_exp(-0.5 * p * p * scale * scale);
-  for (size_t i = 0; i < n; i += kLanes) {
-    const Vec t = load_some(offset + i, n - i);
-    const Unwrapped found =
-        scale > 1.5 ? sum_harmonics(t, scale * scale, amplitudes) : sum_windings(t, scale, both_ways, log_peak);
-    store_some(log_density + i, n - i, found.log_density);
-    if (shift == nullptr) continue;
-    store_some(shift + i, n - i, found.shift);
-    store_some(excess + i, n - i, found.excess);
+  // The logs get a loop of their own, since the processor overlaps short loops far better.
+  const auto run = [&](auto&& unwrap, auto&& log1p) BELLMIX_LAMBDA {
+    for (size_t first = 0; first < n; first += kBlockRows) {
+      const size_t end = first + kBlockRows < n ? first + kBlockRows : n;
+      double ripples[kBlockRows];
+      for (size_t i = first; i < end; i += kLanes) {
+        const Unwrapped found = unwrap(load_some(offset + i, n - i));
+        store(ripples + (i - first), found.ripple);
+        store_some(log_density + i, n - i, found.rest);
+        if (shift == nullptr) continue;
+        store_some(shift + i, n - i, found.shift);
+        store_some(excess + i, n - i, found.excess);
+      }
+      for (size_t i = first; i < end; i += kLanes)
+        store_some(log_density + i, n - i, load_some(log_density + i, n - i) + log1p(load(ripples + (i - first))));
+    }
+  };
+  if (scale > 1.5) {
+    return run([&](Vec t) BELLMIX_LAMBDA { return sum_harmonics(t, scale * scale, amplitudes); },
+               [](Vec y) BELLMIX_LAMBDA { return xsimd::log1p(y); });
   }
+  run([&](Vec t) BELLMIX_LAMBDA { return sum_windings(t, scale, both_ways, log_peak); },
+      [](Vec y) BELLMIX_LAMBDA { return log1p_positive(y); });
 }
 
 // In whitened terms, let the mean lie D along the direction's ray and X across it. The density is proportional to

@@ -25,6 +25,27 @@ void mark_gaps(const double* x, size_t width, size_t rows, double* observed, dou
   }
 }
 
+// Calls visit(row) wherever test(values) holds in a block column. The rows are listed first, eight at a time and with
+// room to overshoot, since a loop that stops at each mask's end would be mispredicted.
+template <class Test, class Visit>
+BELLMIX_INLINE void for_each_row_where(const double* values, size_t rows, Test&& test, Visit&& visit) {
+  std::uint32_t found[kBlockRows + 8];
+  std::uint32_t count = 0;
+  for (std::uint32_t i = 0; i < rows; i += kRowMultiple) {
+    std::uint64_t mask = 0;
+    unroll<kRowMultiple / kLanes>(
+        [&](auto v) BELLMIX_LAMBDA { mask |= test(load(values + i + v * kLanes)).mask() << (v * kLanes); });
+    do {
+      unroll<8>([&](auto /*slot*/) BELLMIX_LAMBDA {
+        found[count] = i + static_cast<std::uint32_t>(__builtin_ctzll(mask | std::uint64_t{1} << 63));
+        count += mask != 0 ? 1 : 0;
+        mask &= mask - 1;
+      });
+    } while (mask != 0);
+  }
+  for (std::uint32_t at = 0; at < count; ++at) visit(found[at]);
+}
+
 Gaps find_gaps(const double* x, size_t width, size_t rows, std::uint32_t* lists, double* observed) {
   std::uint32_t* row = lists;
   std::uint32_t* start = row + kBlockRows;
@@ -38,11 +59,12 @@ Gaps find_gaps(const double* x, size_t width, size_t rows, std::uint32_t* lists,
   std::uint32_t listed = 0;
   std::uint32_t cells = 0;
   for (std::uint32_t i = 0; i < rows; ++i) next[i] = static_cast<std::uint32_t>(static_cast<int>(all - observed[i]));
-  for (std::uint32_t gaps = 1; gaps <= kClasses; ++gaps) {
-    for (std::uint32_t i = 0; i < rows && listed < kBlockRows; ++i) {
-      row[listed] = i;
-      listed += (next[i] < kClasses ? next[i] : kClasses) == gaps ? 1 : 0;
-    }
+  for (std::uint32_t gaps = 1; gaps <= kClasses && gaps <= width; ++gaps) {
+    const double most = all - gaps;
+    const double least = gaps < kClasses ? most : 0;
+    for_each_row_where(
+        observed, rows, [&](Vec count) BELLMIX_LAMBDA { return (count >= least) & (count <= most); },
+        [&](std::uint32_t i) BELLMIX_LAMBDA { row[listed++] = i; });
   }
   for (std::uint32_t at = 0; at < listed; ++at) {
     start[at] = cells;
@@ -50,15 +72,10 @@ Gaps find_gaps(const double* x, size_t width, size_t rows, std::uint32_t* lists,
     next[row[at]] = start[at];
   }
   start[listed] = cells;
-  for (size_t j = 0; j < width; ++j) {
-    for (size_t i = 0; i < rows; i += kRowMultiple) {
-      std::uint64_t mask = 0;
-      unroll<kRowMultiple / kLanes>([&](auto v) BELLMIX_LAMBDA {
-        mask |= xsimd::isnan(load(x + j * kBlockRows + i + v * kLanes)).mask() << (v * kLanes);
-      });
-      for (; mask != 0; mask &= mask - 1)
-        column[next[i + static_cast<size_t>(__builtin_ctzll(mask))]++] = static_cast<std::uint32_t>(j);
-    }
+  for (std::uint32_t j = 0; j < width; ++j) {
+    for_each_row_where(
+        x + j * kBlockRows, rows, [](Vec cell) BELLMIX_LAMBDA { return xsimd::isnan(cell); },
+        [&](std::uint32_t i) BELLMIX_LAMBDA { column[next[i]++] = j; });
   }
   return {listed, row, start, column};
 }

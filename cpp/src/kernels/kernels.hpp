@@ -225,7 +225,7 @@ struct Kernels {
                            double* log_density, double* radius, double* radius_variance);
   void (*atan2)(const double* y, const double* x, size_t n, double* out);
   // (x - origin) * factor, with the difference reduced to half a period either way, and rounded only then.
-  void (*turn_offsets)(const double* x, size_t n, double origin, double period, double factor, double* out);
+  void (*turn_offsets)(const double* x, size_t n, Each origins, double period, double factor, double* out);
   void (*von_mises_log_density)(const double* x, size_t n, double loc, double period, double kappa, double log_peak,
                                 double* out);
   // Maps angles into [low, low + period).

@@ -29,6 +29,13 @@ AngleBlocks::AngleBlocks(const DataView& angles, const std::optional<DataView>& 
   if (largest > 0) weight_unit_ = std::ldexp(1.0, std::max(std::ilogb(largest), -1000));
 }
 
+double AngleBlocks::first_angle(size_t column) const {
+  for (size_t i = 0; i < angles_.rows(); ++i) {
+    if (std::isfinite(angles_(i, column)) && (!weights_ || (*weights_)(i, column) > 0)) return angles_(i, column);
+  }
+  return 0;
+}
+
 Turn AngleBlocks::Range::turn(const Circle& circle) const {
   return resolve_turn(circle, std::max({-low, high, 0.0}), low < 0, "x");
 }

@@ -24,6 +24,8 @@ class AngleBlocks {
   };
 
   double weight_unit() const { return weight_unit_; }
+  // The first finite one that has weight, or 0.
+  double first_angle(size_t column) const;
 
   // Sets `total` to the sum of what add(angles, weights, padded rows, sums) adds over the blocks of a column, and
   // returns the range of the angles that count, which must be finite. `angles` has room for two block columns.
