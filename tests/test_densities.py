@@ -144,3 +144,21 @@ def test_subnormal_arguments_keep_their_digits():
     assert_allclose(bm.Normal().ppf(p), stats.norm.ppf(p), rtol=1e-13)
     assert_allclose(bm.StudentT(4).ppf(p), -(3**0.25) / p**0.25, rtol=1e-12)
     assert_allclose(bm.special.log_bessel_i(1, p[-1]), np.log(p[-1] / 2), rtol=1e-14)
+
+
+@pytest.mark.parametrize("df", [3, np.inf])
+def test_a_few_wide_rows_score_as_they_do_among_many(df):
+    shape = np.eye(101) + 0.4
+    law, X = bm.MultivariateT(np.arange(101), shape, df), np.arange(101) + rng(0).normal(size=(40, 101))
+    for rows in 1, 6:
+        assert_allclose(law.logpdf(X[:rows]), law.logpdf(X)[:rows], rtol=1e-14)
+    assert_allclose(law.precision, np.linalg.inv(shape), atol=1e-13)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [bm.special.bessel_ratio, bm.special.bessel_ratio_inverse, lambda x, order: bm.special.log_bessel_i(order, x)],
+)
+def test_each_value_may_have_its_own_order(function):
+    x, orders = 10 ** rng(0).uniform(-3, 2, 2000), 2 + 10 ** rng(1).uniform(-2, 2.5, 2000)
+    assert_allclose(function(x, orders), list(map(function, x.tolist(), orders.tolist())), rtol=2e-15)

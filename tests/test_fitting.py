@@ -90,3 +90,13 @@ def test_stopping_early_warns_and_progress_sees_each_step():
 def test_bad_options_are_named(options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         bm.fit_mixture(np.arange(20.0), **{"n_components": 2} | options)
+
+
+@pytest.mark.parametrize(("n", "d"), [(5, 1), (1001, 3), (30_000, 2), (400, 70)])
+@pytest.mark.parametrize(("origin", "unit"), [(0, 1), (1e6, 1), (0, 1e-90), (0, 1e120)])
+def test_one_gaussian_is_the_mean_and_covariance(n, d, origin, unit):
+    Z = rng(n).exponential(size=(n, d)) @ (np.eye(d) + 0.2)
+    for weights in None, np.ones(n):  # in closed form, and by the full fit
+        law = bm.MultivariateNormal.fit(origin + unit * Z, sample_weight=weights)
+        assert_allclose(law.loc, origin + unit * Z.mean(axis=0), rtol=1e-13)
+        assert_allclose(law.cov / unit / unit, np.cov(Z, rowvar=False, bias=True), atol=1e-9 if origin else 1e-13)

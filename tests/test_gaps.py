@@ -37,7 +37,7 @@ def dense(component, row):
 
 @pytest.mark.parametrize("form", ["full", "diag", "tied"])
 @pytest.mark.parametrize("df", [4.5, np.inf])
-@pytest.mark.parametrize(("d", "k", "share"), [(2, 2, 0.2), (7, 9, 0.15), (21, 2, 0.6)])
+@pytest.mark.parametrize(("d", "k", "share"), [(1, 2, 0.2), (2, 2, 0.2), (7, 9, 0.15), (21, 2, 0.6)])
 def test_density_imputation_and_one_step(d, k, share, df, form):
     model = random_mixture(d, k, df, form)
     X = punched(model.rvs(170, random_state=0), share)
@@ -62,6 +62,15 @@ def test_density_imputation_and_one_step(d, k, share, df, form):
     assert_allclose(
         [c.shape for c in stepped.components], shapes * (np.eye(d) if form == "diag" else np.ones(d)), atol=1e-10
     )
+
+
+def test_a_step_with_more_gaps_than_a_block_can_keep():
+    model = random_mixture(100, 1, np.inf)
+    X = punched(model.rvs(160, random_state=0), 0.7)
+    filled, left = zip(*(dense(model.components[0], row)[1::2] for row in X), strict=True)
+    options = {"family": "t", "df": np.inf, "tol": 0, "max_iter": 1, "accelerate": False}
+    stepped = bm.fit_mixture(X, 1, init=model, **options).model.components[0]
+    assert_allclose(stepped.shape, np.cov(filled, rowvar=False, bias=True) + np.mean(left, axis=0), atol=1e-10)
 
 
 def test_air_quality():

@@ -151,7 +151,7 @@ def test_held_values_are_matched_by_label():
     assert law.loc == pytest.approx(FRAME.mean().to_numpy()) and law.shape == pytest.approx(FRAME.cov().to_numpy())
     fit = bm.fit_mixture(FRAME, 1, fixed={0: {"loc": {"c": 3, "a": 1, "b": 2}}})
     assert fit.model.components[0].loc.tolist() == [1, 2, 3]
-    with pytest.raises(ValueError, match="labelled 'x'"):
+    with pytest.raises(ValueError, match="labelled, but there is no column 'x'"):
         bm.MultivariateNormal.fit(FRAME, loc={"x": 1, "a": 1, "b": 2})
 
 
@@ -162,3 +162,24 @@ def test_a_number_that_could_be_a_name_or_an_index():
     assert law.marginal("1").columns == ("1",)
     with pytest.raises(ValueError, match="index or a name"):
         law.marginal(1)
+
+
+def test_held_labels_must_cover_their_columns():
+    frame = pd.DataFrame(clusters(200, 2, 2)[0], columns=["a", "b"])
+    with pytest.raises(ValueError, match=r"one value for each of the columns \['a', 'b'\]"):
+        bm.MultivariateNormal.fit(frame, loc={"b": 7})
+    with pytest.raises(ValueError, match="one value for each"):
+        bm.fit_mixture(frame, 2, fixed={0: {"loc": {"b": 1}}})
+    assert_array_equal(bm.MultivariateNormal.fit(frame.to_numpy(), loc={1: 7, 0: 3}).loc, [3, 7])
+    fit = bm.fit_mixture(frame, 2, period={"b": 30}, fixed={0: {"kappa": {"b": 5}}})
+    assert fit.model.components[0].marginal("b").kappa == 5
+
+
+def test_constructors_follow_labels():
+    loc, variances = pd.Series({"a": 1.0, "b": 2.0}), pd.Series({"b": 4.0, "a": 9.0})
+    law = bm.MultivariateNormal(loc, variances)
+    assert (law.marginal("a").loc, law.marginal("a").scale) == (1, 3)
+    assert bm.MultivariateNormal(loc, np.eye(2)).columns == ("a", "b")
+    assert_array_equal(bm.Product([(["a", "b"], law)]).mean(), [1, 2])
+    with pytest.raises(ValueError, match="'a' twice"):
+        bm.Product([("a", bm.Normal()), ("a", bm.Normal())])

@@ -137,3 +137,14 @@ def test_one_t_finds_the_heavy_tailed_peak(near, far):
     peaks = stats.t.fit(x, 0.6, loc=0, scale=1), (np.inf, x.mean(), x.std())
     assert bm.StudentT.fit(x).logpdf(x).sum() > max(stats.t.logpdf(x, *peak).sum() for peak in peaks) - 1e-6
     assert bm.StudentT.fit([0, 0.01, 0.02, 5, 10, 15, 20], df=1, scale=0.1).loc == approx(0.01, abs=0.002)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_spike_in_a_thin_tail(seed):
+    x = np.r_[rng(seed).normal(size=1000), rng(seed).normal(-2, 0.02, 20)]
+    assert bm.fit_mixture(x, 2).model.components[1].loc == approx(-2, abs=0.03)
+
+
+def test_selection_counts_components_without_the_background():
+    selection = bm.select_mixture(clusters(300, 1, 2)[0], [1, 2], background=True)
+    assert [fit.n_components for fit in selection.fits] == [1, 2]

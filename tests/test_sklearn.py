@@ -163,3 +163,16 @@ def test_partial_fit_of_one_gaussian_is_exact():
 def test_infinity_is_refused_in_scoring(estimator, method):
     with pytest.raises(ValueError, match="infinity"):
         getattr(estimator.fit(X), method)([[0, 0, 0], [np.nan, -np.inf, 0]])
+
+
+def test_samples_follow_covariances_set_by_hand():
+    estimator = GaussianMixture(random_state=0).fit(pd.DataFrame(rng(0).normal(size=(500, 2)), columns=["a", "b"]))
+    estimator.covariances_ *= 100
+    estimator.means_ += 1
+    assert estimator.sample(2000)[0].std() == approx(10, rel=0.1)
+    assert estimator.model_.columns == ("a", "b")
+
+
+def test_bad_rows_are_named_before_scikit_learn_makes_a_start():
+    with pytest.raises(ValueError, match="infinite value at row 2"):
+        GaussianMixture(2, init_params="kmeans").fit([[0], [1], [np.inf], [3]])

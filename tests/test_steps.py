@@ -41,7 +41,9 @@ def textbook_step(X, weights, locs, shapes, dfs, form):
 
 @pytest.mark.parametrize("family", ["gaussian", "t"])
 @pytest.mark.parametrize("form", FORMS)
-@pytest.mark.parametrize(("n", "d", "k"), [(37, 1, 2), (161, 2, 3), (700, 6, 2), (999, 7, 3), (2001, 18, 4)])
+@pytest.mark.parametrize(
+    ("n", "d", "k"), [(37, 1, 2), (161, 2, 3), (700, 6, 2), (999, 7, 3), (2001, 18, 4), (900, 75, 2)]
+)
 @pytest.mark.parametrize("gap", [2, 40])
 def test_elliptical_steps(family, form, n, d, k, gap):
     X, _, centres = clusters(n, d, k, seed=n, gap=gap, df=6)

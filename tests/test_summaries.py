@@ -83,3 +83,12 @@ def test_rounded_readings_make_no_false_petals():
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize("members", [1, 3, 48])
+@pytest.mark.parametrize("spread", [1e-9, 100])
+@pytest.mark.parametrize("summary", [bm.circmean, bm.circvar, bm.resultant_length])
+def test_many_short_groups_are_summarised_as_each_alone(members, spread, summary):
+    x = rng(0).uniform(10, 700, (400, 1)) + spread * rng(1).random((400, members))
+    x[300, 0] = np.nan
+    assert_allclose(summary(x, period=360, axis=1), [summary(row, period=360) for row in x], rtol=1e-12)

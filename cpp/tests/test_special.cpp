@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "bellmix/special.hpp"
+#include "kernels/kernels.hpp"
 #include "special/bessel.hpp"
 #include "special/gamma.hpp"
 #include "support/numbers.hpp"
@@ -28,7 +29,11 @@ BOOST_AUTO_TEST_CASE(the_complement_inverts_to_full_accuracy) {
   for (const double dim : {2.0, 3.0, 768.0}) {
     for (int power = -30; power <= 30; ++power) {
       const double kappa = 1.7 * std::pow(10.0, power);
-      BOOST_TEST(concentration(mean_resultant(kappa, dim), dim) == kappa, tolerance(1e-14));
+      const BesselRatio length = mean_resultant(kappa, dim);
+      const double order = dim / 2;
+      double found = 0;
+      kernels().bessel_ratio_inverse(&length.ratio, &length.complement, 1, {&order}, &found);
+      BOOST_TEST(found == kappa, tolerance(1e-14));
     }
   }
 }

@@ -24,6 +24,26 @@ BOOST_AUTO_TEST_CASE(a_parallel_sum_has_the_bits_of_the_serial_one) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(idle_threads_join_nested_loops_without_changing_them) {
+  for (int repeat = 0; repeat < 200; ++repeat) {
+    std::vector<double> totals(3);
+    const auto sum_up = [&](size_t outer) {
+      for (size_t round = 0; round < 1 + 20 * outer; ++round) {
+        parallel_sum(50, kInf, std::span(totals).subspan(outer, 1), [&](size_t chunk, double* sum) {
+          if (repeat % 2 == 1 && round == 30 && chunk == 40) throw std::range_error("late");
+          *sum += real(chunk);
+        });
+      }
+    };
+    if (repeat % 2 == 1) {
+      BOOST_CHECK_THROW(parallel_for(3, kInf, sum_up), std::range_error);
+    } else {
+      parallel_for(3, kInf, sum_up);
+      BOOST_TEST((totals == std::vector(3, 1225.0)));
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(an_exception_in_a_task_reaches_the_caller) {
   std::vector<double> total(100'000);
   const auto fail_once = [](size_t chunk, double* /*sums*/) {

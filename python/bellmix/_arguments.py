@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ._data import Floats, read
+from ._data import Floats, column_names, read
 
 RandomState = int | np.integer[Any] | np.random.Generator | np.random.RandomState | None
 
@@ -81,22 +81,32 @@ def by_column(given: Any, names: Sequence[str], width: int, name: str) -> dict[i
     return dict(pairs)
 
 
-def in_column_order(value: Any, names: Sequence[str], name: str) -> Any:
-    """A mapping, Series or square frame that is labelled by columns, as plain values in the order of `names`."""
-    is_labelled = isinstance(value, Mapping) or hasattr(value, "iloc")
-    labels = [str(label) for label in value.keys()] if is_labelled else []  # noqa: SIM118 (a Series iterates over values)
-    if not names or not labels or (labels == [str(j) for j in range(len(labels))] and not set(labels) <= set(names)):
+def in_column_order(value: Any, names: Sequence[str], width: int, name: str, span: Sequence[int] | None = None) -> Any:
+    """A labelled mapping, Series or square frame as plain values. It must cover `span`, or else every column."""
+    if isinstance(value, Mapping):
+        keys = list(value)
+    elif names and hasattr(value, "iloc") and column_names(list(value.keys()), names):
+        keys = [str(label) for label in value.keys()]  # noqa: SIM118 (a Series iterates over its values)
+    else:
         return value
-    if unknown := [label for label in labels if label not in names]:
-        raise ValueError(f"{name} is labelled {unknown[0]!r}, but the columns are {list(names)}")
-    order = sorted(labels, key=names.index)
-    if getattr(value, "ndim", 1) == 2:
-        square = value.rename(index=str, columns=str)
-        return (
-            square.loc[order, order] if set(square.index) == set(order) else square.set_axis(labels).loc[order, order]
-        )
-    by_label = {str(label): entry for label, entry in value.items()}
-    return [by_label[label] for label in order]
+    try:
+        columns = [column(key, names, width) for key in keys]
+    except ValueError as error:
+        raise ValueError(f"{name} is labelled, but {error}") from None
+    span = range(width) if span is None else span
+    if sorted(columns) != list(span):
+        wanted = [names[j] if names else j for j in span]
+        raise ValueError(f"{name} is labelled {keys}, but it must have one value for each of the columns {wanted}")
+    order = np.argsort(columns)
+    if getattr(value, "ndim", 1) == 1:
+        entries = [entry for _, entry in value.items()]
+        return [entries[i] for i in order]
+    rows = [str(label) for label in value.index]
+    if len(rows) != len(keys):
+        raise ValueError(f"{name} must be square, but has shape {value.shape}")
+    return value.iloc[
+        np.argsort([column(row, names, width) for row in rows]) if set(rows) == set(keys) else order, order
+    ]
 
 
 def row_weights(sample_weight: Any) -> Floats | None:

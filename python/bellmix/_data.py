@@ -1,5 +1,6 @@
 """The one intake: any container of real numbers becomes a float32 or float64 array, with NaN for missing cells."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -84,7 +85,8 @@ def column_names(labels: list[Any], wanted: Sequence[str] = ()) -> list[str]:
 
 def _frame_array(frame: Any, all_labels: list[Any], positions: Sequence[int], name: str) -> Floats:
     labels = [all_labels[position] for position in positions]
-    if repeated := [label for label in labels if all_labels.count(label) > 1]:
+    counts = Counter(all_labels)
+    if repeated := [label for label in labels if counts[label] > 1]:
         raise ValueError(f"{name} has more than one column named {repeated[0]!r}")
     if not labels:
         raise ValueError(f"{name} has no columns")
@@ -108,16 +110,17 @@ def read(data: Any, name: str = "X") -> tuple[Floats, list[str]]:
 
 
 def select_by_name(names: Sequence[str], columns: Sequence[str], name: str) -> list[int]:
-    if missing := [column for column in columns if column not in names]:
+    places = {label: j for j, label in reversed(list(enumerate(names)))}
+    if missing := [column for column in columns if column not in places]:
         raise ValueError(f"{name} has no column {missing[0]!r}; the model has {list(columns)}, and {name} has {names}")
-    return [names.index(column) for column in columns]
+    return [places[column] for column in columns]
 
 
 def read_as(data: Any, columns: Sequence[str], multivariate: bool, name: str = "X") -> Floats:
     """The numbers for a model with these column names. Frames are matched by name, and may have other columns too."""
     if columns and multivariate and getattr(data, "ndim", None) == 1 and hasattr(data, "iloc"):
         row = data.to_dict()  # one row of a pandas frame
-        data = row if any(str(label) in columns for label in row) else data
+        data = row if set(map(str, row)) & set(columns) else data
     labels = frame_labels(data)
     names = column_names(labels, columns) if labels is not None and columns else []
     if labels is None or not names:
@@ -138,7 +141,7 @@ def with_columns_replaced(frame: Any, columns: Sequence[str], cells: Array) -> A
     """A copy of a pandas or Polars frame, with new cells in the columns that `read_as` would take."""
     labels = list(frame.columns)
     names = column_names(labels, columns)
-    chosen = [labels[names.index(column)] for column in columns] if columns and names else labels
+    chosen = [labels[j] for j in select_by_name(names, columns, "X")] if columns and names else labels
     if hasattr(frame, "with_columns"):
         return frame.with_columns(**dict(zip(chosen, cells.T, strict=True)))
     copy = frame.copy()

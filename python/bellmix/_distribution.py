@@ -79,7 +79,7 @@ class Distribution:
 
     def _evaluate(self, function: int, x: Any) -> Any:
         if type(x) in (float, int, np.float64):
-            return np.float64(self._core.at(function, x))
+            return np.float64(self._core.at(function, float(x)))
         rows, shape = self._rows(x)
         return self._core.evaluate(function, rows).reshape(shape)[()]
 
@@ -153,7 +153,8 @@ class Fittable(Single):
         A circular class also takes `period` and `low` here.
         """
         rows, names = read_rows(X)
-        held = {name: _arguments.in_column_order(value, names, name) for name, value in held.items()}
+        width = rows.shape[1] if rows.ndim == 2 else 1
+        held = {name: _arguments.in_column_order(value, names, width, name) for name, value in held.items()}
         core, converged, collapsed, redundant = _core.fit_distribution(
             cls._kind, rows, _arguments.parameters(**held), _arguments.row_weights(sample_weight), names
         )

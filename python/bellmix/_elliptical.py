@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _arguments, _core
-from ._data import Array, frame_labels, read
+from ._data import Array, column_names, frame_labels
 from ._distribution import Fittable, wrap_as
 from ._multivariate import Elliptic
 from ._univariate import OnLine
@@ -57,14 +57,22 @@ class StudentT(_LocationScale, kind="StudentT"):
         return float(self._parameter("df"))
 
 
+def _labels(value: Any) -> list[str]:
+    if hasattr(value, "iloc") and value.ndim == 1:  # numbers in a Series' index are likelier rows than columns
+        return list(value.index) if all(isinstance(label, str) for label in value.index) else []
+    return column_names(frame_labels(value) or [])
+
+
 class _Multivariate(Elliptic, Fittable):
     __slots__ = ()
 
     def __init__(self, loc: Any, matrix_name: str, matrix: Any, **others: Any) -> None:
-        # A labelled matrix, such as frame.cov(), names the columns, and a labelled loc is put in its order.
-        names = read(matrix, matrix_name)[1] if frame_labels(matrix) is not None else []
-        loc = _arguments.in_column_order(loc, names, "loc")
-        super().__init__(loc=loc, **{matrix_name: matrix}, **others)
+        # Labelled arguments, such as frame.mean() and frame.cov(), name the columns. The matrix sets their order.
+        names = _labels(matrix) or _labels(loc)
+        given = {"loc": loc, matrix_name: matrix}
+        if names:
+            given = {name: _arguments.in_column_order(value, names, len(names), name) for name, value in given.items()}
+        super().__init__(**given, **others)
         if names:
             self._adopt(self._core.with_columns(names))
 

@@ -1,5 +1,6 @@
 """Distributions whose columns, or groups of columns, are independent."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -29,13 +30,18 @@ class Product(Joint, Single, kind="Product"):
             raise TypeError("parts must be a sequence of (columns, distribution) pairs") from None
         every = [key for keys, _ in pairs for key in keys]
         names = every if all(isinstance(key, str) for key in every) else []
-        cores = [
-            (
-                [names.index(key) if names else _arguments.count(key, f"a column of part {i}") for key in keys],
-                core_of(law, f"part {i}"),
-            )
-            for i, (keys, law) in enumerate(pairs)
-        ]
+        if repeated := [name for name, times in Counter(names).items() if times > 1]:
+            raise ValueError(f"parts name the column {repeated[0]!r} twice")
+        places = {name: j for j, name in enumerate(names)}
+        cores = []
+        for i, (keys, law) in enumerate(pairs):
+            core = core_of(law, f"part {i}")
+            if names:
+                # A part that knows these columns keeps them by name.
+                columns = [places[key] for key in (core.columns() if set(core.columns()) == set(keys) else keys)]
+            else:
+                columns = [_arguments.count(key, f"a column of part {i}") for key in keys]
+            cores.append((columns, core))
         self._adopt(_core.Distribution.product(cores).with_columns(names))
 
     def __getstate__(self) -> Any:

@@ -1,11 +1,13 @@
 """Turns the arguments of a mixture fit into what the core takes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from . import _arguments
 from ._data import Floats, read, read_as, read_rows
 from ._mixture import Mixture
+
+LINEAR_FAMILIES = "gaussian", "t"
 
 
 def _optional_count(options: dict[str, Any], name: str) -> int | None:
@@ -30,20 +32,29 @@ def _circles(options: dict[str, Any], names: Sequence[str], width: int) -> dict[
         else:
             common[name] = _arguments.optional_number(options[name], name)
     stray = own["low"].keys() - own["period"].keys()
-    if stray and options["family"] in ("gaussian", "t") and options["init"] is None:
+    if stray and options["family"] in LINEAR_FAMILIES and options["init"] is None:
         raise ValueError(f"low names column {min(stray)}, but period does not make it an angle")
     columns = own["period"].keys() | own["low"].keys()
     return common | {"angles": {j: {name: own[name].get(j) for name in own} for j in columns}}
 
 
-def _held_values(value: Any, columns: Sequence[str], name: str) -> list[float]:
-    values: list[float] = read(_arguments.in_column_order(value, columns, name), name)[0].ravel().tolist()
-    if not values:
-        raise ValueError(f"{name} is empty")
-    return values
+def _span(parameter: str, options: dict[str, Any], angles: Collection[int], width: int) -> Sequence[int]:
+    """The columns that a parameter has entries for. Only `loc` covers both measurements and angles."""
+    if parameter == "loc" or options["family"] not in LINEAR_FAMILIES:
+        return range(width)
+    init = options["init"] and options["init"]._core
+    turns = [j for j in range(init.dimension()) if init.turn(j)] if init else []
+    return [j for j in range(width) if (j in angles or j in turns) == (parameter == "kappa")]
 
 
-def _fixed(fixed: Any, columns: Sequence[str]) -> dict[str, Any]:
+def _fixed(options: dict[str, Any], names: Sequence[str], width: int, angles: Collection[int]) -> dict[str, Any]:
+    def numbers(value: Any, parameter: str, shown: str) -> Any:
+        value = _arguments.in_column_order(value, names, width, shown, _span(parameter, options, angles, width))
+        if not (values := read(value, shown)[0].ravel().tolist()):
+            raise ValueError(f"{shown} is empty")
+        return values
+
+    fixed = options["fixed"]
     everything = isinstance(fixed, str) and fixed == "components"
     if fixed is not None and not everything and not isinstance(fixed, Mapping):
         raise TypeError(f"fixed must be 'components' or a mapping from component indices, but is {fixed!r:.60}")
@@ -53,7 +64,7 @@ def _fixed(fixed: Any, columns: Sequence[str]) -> dict[str, Any]:
         if not isinstance(what, Iterable):
             raise TypeError(f"fixed[{key}] must be a mapping of values or a list of names, but is {what!r:.60}")
         for name in [what] if isinstance(what, str) else what:
-            values = _held_values(what[name], columns, f"fixed[{key}][{name!r}]") if isinstance(what, Mapping) else []
+            values = numbers(what[name], name, f"fixed[{key}][{name!r}]") if isinstance(what, Mapping) else []
             held.append((component, _arguments.text(name, f"a name in fixed[{key}]"), values))
     return {"fixed": held, "fixed_components": everything}
 
@@ -73,16 +84,18 @@ def rows_for(X: Any, init: Any) -> tuple[Floats, list[str]]:
 
 def core_options(options: dict[str, Any], names: list[str], shape: tuple[int, ...]) -> dict[str, Any]:
     """`options` has every keyword of fit_mixture. The caller adds `progress`."""
+    width = shape[1] if len(shape) == 2 else 1
+    circles = _circles(options, names, width)
     return {
         "family": _arguments.text(options["family"], "family"),
         "covariance_type": _arguments.text(options["covariance_type"], "covariance_type"),
         **_df(options["df"]),
-        **_circles(options, names, shape[1] if len(shape) == 2 else 1),
+        **circles,
         "sample_weight": _arguments.row_weights(options["sample_weight"]),
         "background": _arguments.flag(options["background"], "background"),
         "columns": names,
         "init": None if options["init"] is None else options["init"]._core,
-        **_fixed(options["fixed"], names),
+        **_fixed(options, names, width, circles["angles"]),
         "n_init": _optional_count(options, "n_init"),
         "seed": _arguments.seed(options["random_state"]),
         "tol": _arguments.number(options["tol"], "tol"),

@@ -1,23 +1,18 @@
 """What fits return, and how that prints."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _arguments, _core
 from ._arguments import RandomState
 from ._data import Array
-from ._distribution import Distribution, show, wrap_as
+from ._distribution import wrap_as
 from ._mixture import Mixture
-from ._product import Product, Uniform
-from ._request import rows_for
-from ._table import format_table
+from ._request import LINEAR_FAMILIES, rows_for
+from ._table import MOST_COLUMNS_SHOWN, component_table, format_table
 from ._warnings import ConvergenceWarning, DegenerateFitWarning, warn
-
-_MOST_COLUMNS_SHOWN = 6
 
 
 class Progress(NamedTuple):
@@ -27,27 +22,6 @@ class Progress(NamedTuple):
     log_likelihood: float
     remaining_gain: float
     """The estimate that `tol` is compared with, per row."""
-
-
-def _cells(component: Distribution, labels: Sequence[Any]) -> dict[str, str]:
-    """A component's parameters by heading. A matrix shows as the root of its diagonal."""
-    cells: dict[str, str] = {}
-    if isinstance(component, Product):
-        for columns, part in component.parts:
-            if columns[0] < _MOST_COLUMNS_SHOWN:
-                cells |= _cells(part, [labels[j] for j in columns])
-        return cells
-    for name, value in {} if isinstance(component, Uniform) else component._core.parameters().items():
-        if name in ("period", "low"):
-            continue
-        if name in ("cov", "shape"):
-            name, value = "sd" if name == "cov" else "scale", np.sqrt(value if value.ndim == 1 else value.diagonal())
-        if not labels or name == "df" or np.size(value) != len(labels):
-            cells[name] = show(value)
-            continue
-        for label, entry in zip(labels[:_MOST_COLUMNS_SHOWN], np.ravel(value), strict=False):
-            cells[f"{name}[{label}]"] = show(entry)
-    return cells
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -79,6 +53,15 @@ class MixtureFit:
     def n_iter(self) -> int:
         return len(self.history)
 
+    @property
+    def n_components(self) -> int:
+        """As it was asked for, so without a background."""
+        return len(self.model.weights) - bool(self._options["background"])
+
+    @property
+    def _form(self) -> str:
+        return self.covariance_type if self.family in LINEAR_FAMILIES else ""
+
     def bootstrap(
         self, X: ArrayLike, n: int = 200, *, sample_weight: ArrayLike | None = None, random_state: RandomState = 0
     ) -> list[Mixture]:
@@ -100,31 +83,20 @@ class MixtureFit:
     def __repr__(self) -> str:
         components = self.model.components
         width = self.model._core.dimension()
-        labels: Sequence[Any] = (self.model.columns or range(width)) if self.model._core.is_multivariate() else []
-        cells = [_cells(component, labels) for component in components]
-        notes = [
-            "uniform" if isinstance(c, Uniform) else "collapsed" * (k in self.collapsed)
-            for k, c in enumerate(components)
-        ]
-        headings = list(dict.fromkeys(heading for own in cells for heading in own))
-        rows = [
-            [str(k), f"{weight:.4g}", *(own.get(h, "") for h in headings), notes[k]]
-            for k, (weight, own) in enumerate(zip(self.model.weights, cells, strict=True))
-        ]
         periods = dict.fromkeys(f"{turn[0]:g}" for turn in map(self.model._core.turn, range(width)) if turn)
-        has_form = self.family in ("gaussian", "t") and not self._options["fixed_components"]
+        has_form = self._form and not self._options["fixed_components"]
         facts = [
             f"{len(components)} component{'s' * (len(components) > 1)}",
             *([f"{self.covariance_type} covariance"] if has_form else []),
             *([f"period {' and '.join(periods)}"] if periods else []),
             f"{self.n_samples:.10g} rows",
-            *([f"{_MOST_COLUMNS_SHOWN} of {width} columns shown"] if width > _MOST_COLUMNS_SHOWN else []),
+            *([f"{MOST_COLUMNS_SHOWN} of {width} columns shown"] if width > MOST_COLUMNS_SHOWN else []),
         ]
         outcome = "converged" if self.converged else "not converged"
         return "\n".join(
             [
                 f"{'held' if self._options['fixed_components'] else self.family} mixture: {', '.join(facts)}",
-                format_table(["", "weight", *headings, ""], rows),
+                component_table(self.model, self.collapsed),
                 f"log-likelihood {self.log_likelihood:.3f}, BIC {self.bic:.3f}, AIC {self.aic:.3f}, ICL {self.icl:.3f}",
                 f"{self.n_parameters} parameters, {outcome} after {self.n_iter} iteration{'s' * (self.n_iter != 1)}",
             ]
@@ -149,8 +121,8 @@ class Selection:
             numbers = fit.log_likelihood, score(fit), score(fit) - score(self.best)
             return [
                 fit.family,
-                fit.covariance_type if fit.family in ("gaussian", "t") else "",
-                str(len(fit.model.weights)),
+                fit._form,
+                str(fit.n_components),
                 str(fit.n_parameters),
                 *(f"{number:.2f}" for number in numbers),
                 " ".join(filter(None, ["best" * (fit is self.best), note])),

@@ -18,7 +18,10 @@ def _elementwise(function: Callable[[Any, Any], Any], x: Any, x_name: str, param
     values, parameters = read(x, x_name)[0], read(parameter, name)[0]
     if parameters.ndim == 0:
         return function(values.reshape(-1), float(parameters)).reshape(values.shape)[()]
-    values, parameters = np.broadcast_arrays(values, parameters)
+    if values.ndim == 0:
+        values = np.full(parameters.shape, values)
+    elif values.shape != parameters.shape:
+        values, parameters = np.broadcast_arrays(values, parameters)
     return function(values.reshape(-1), parameters.reshape(-1)).reshape(values.shape)
 
 

@@ -66,13 +66,11 @@ class UniformLaw final : public Law {
   }
 
   void tail(Side side, const double* x, size_t n, double* out) const override {
-    if (box_.multivariate) lacks("cdf");
     if (space().turn) wrap_closed(*space().turn, x, n, out);
     for (size_t i = 0; i < n; ++i) out[i] = std::clamp(reach(side, space().turn ? out[i] : x[i]) / length(), 0.0, 1.0);
   }
 
   void quantile(Side side, const double* p, size_t n, double* out) const override {
-    if (box_.multivariate) lacks("quantiles");
     const double last = space().turn ? std::nextafter(box_.high[0], -kInf) : box_.high[0];
     std::transform(p, p + n, out, [&](double mass) {
       const double below = side == Side::lower ? mass : 1 - mass;

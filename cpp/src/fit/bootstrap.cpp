@@ -5,6 +5,7 @@
 #include "bellmix/fit.hpp"
 #include "fit/dataset.hpp"
 #include "fit/options.hpp"
+#include "models/calls.hpp"
 #include "support/parallel.hpp"
 #include "support/random.hpp"
 
@@ -54,6 +55,7 @@ std::vector<double> resampled_rows(size_t rows, const std::optional<DataView>& w
 }  // namespace
 
 std::vector<MixtureFit> bootstrap(const Mixture& model, const DataView& x, size_t count, const FitOptions& options) {
+  check_columns(model, x);
   const size_t components = model.weights().size() - (options.background ? 1 : 0);
   FitOptions refit = options;
   refit.init = model;

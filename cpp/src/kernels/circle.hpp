@@ -68,8 +68,7 @@ BELLMIX_INLINE Unwrapped sum_windings(Vec offset, double scale, double both_ways
   }
   const Vec z = t * (1 / scale);
   const Vec inverse = 1.0 / (1.0 + others);
-  return {log_peak - 0.5 * z * z, others, first * inverse ^ xsimd::bitofsign(offset),
-          second * inverse - scale * scale};
+  return {log_peak - 0.5 * z * z, others, first * inverse ^ xsimd::bitofsign(offset), second * inverse - scale * scale};
 }
 
 // The Fourier series 1 + 2 sum of exp(-p^2 scale^2 / 2) cos(p t). From scale 1.5, five terms reach rounding.

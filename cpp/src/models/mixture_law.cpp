@@ -93,7 +93,6 @@ void MixtureLaw::far_log_tail(Side side, const double* x, size_t n, double* out)
 
 // The mixture's quantile lies between those of its components.
 void MixtureLaw::quantile(Side side, const double* p, size_t n, double* out) const {
-  if (space().multivariate) lacks("quantiles");
   invert_tail(*this, side, p, n, out,
               [&](Side from, const double* mass, size_t count, double* low, double* high, double* guess) {
                 std::fill_n(low, count, kInf);

@@ -36,6 +36,12 @@ void tail_means(const Law& law, Side side, const double* p, size_t n, double* ou
   }
 }
 
+void check_applies(const Law& law, Function function) {
+  if (function > Function::logpdf && law.space().multivariate) {
+    fail("a multivariate ", law.kind(), " has no cdf or quantiles: take the law of one column, as in marginal(0)");
+  }
+}
+
 void apply(const Law& law, Function function, const double* x, size_t n, double* out) {
   switch (function) {
     case Function::pdf:
@@ -73,6 +79,7 @@ Distribution centred(const Distribution& distribution, const Turn& turn) {
 }  // namespace
 
 double Distribution::evaluate(Function function, double x) const {
+  check_applies(*law_, function);
   double result = 0;
   apply(*law_, function, &x, 1, &result);
   return result;
@@ -85,7 +92,7 @@ std::vector<double> Distribution::evaluate(Function function, const DataView& x)
 }
 
 void Distribution::evaluate(Function function, const DataView& x, std::span<double> out) const {
-  if (is_multivariate() && function > Function::logpdf) fail("a multivariate ", kind(), " has no cdf or quantiles");
+  check_applies(*law_, function);
   check_columns(*this, x);
   if (!is_multivariate()) {
     return map_values(x, out, function <= Function::logpdf ? 4 : 60,

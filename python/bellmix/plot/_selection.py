@@ -16,13 +16,11 @@ def selection(result: Selection, *, ax: Any = None) -> Any:
     ax = _common.axes(ax)
     lines: dict[str, list[MixtureFit]] = {}
     for fit in result.fits:
-        lines.setdefault(
-            f"{fit.family}, {fit.covariance_type}" if fit.family in ("gaussian", "t") else fit.family, []
-        ).append(fit)
+        lines.setdefault(f"{fit.family}, {fit.covariance_type}" if fit._form else fit.family, []).append(fit)
     for name, fits in lines.items():
         scores = [np.nan if fit.collapsed else getattr(fit, result.criterion) for fit in fits]
-        ax.plot([len(fit.model.weights) for fit in fits], scores, marker="o", markersize=4, label=name)
-    best = len(result.best.model.weights), getattr(result.best, result.criterion)
+        ax.plot([fit.n_components for fit in fits], scores, marker="o", markersize=4, label=name)
+    best = result.best.n_components, getattr(result.best, result.criterion)
     ax.plot(*best, marker="o", markersize=12, fillstyle="none", color="black", linestyle="none", label="best")
     ax.set(xlabel="components", ylabel=f"{result.criterion.upper()} (lower is better)")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))

@@ -86,9 +86,12 @@ class BaseMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
             assert_all_finite(rows, allow_nan=True, input_name="X")
         return result
 
+    def _column_names(self) -> list[str]:
+        return [str(name) for name in getattr(self, "feature_names_in_", [])]
+
     def _options(self, rows: Floats, **given: Any) -> dict[str, Any]:
         options = (fit_mixture.__kwdefaults__ or {}) | self._family_options() | given
-        return core_options(options, [str(name) for name in getattr(self, "feature_names_in_", [])], rows.shape)
+        return core_options(options, self._column_names(), rows.shape)
 
     def _random_state(self) -> Any:
         return (
@@ -120,6 +123,9 @@ class BaseMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
         totals = fit.history if self.tol is None else np.r_[fit.initial_log_likelihood, fit.history][:-1]
         return [float(total) for total in totals / fit.n_samples]
 
+    def _is_warm(self) -> bool:
+        return bool(self.warm_start) and hasattr(self, "converged_")
+
     def _fit(self, rows: Floats, sample_weight: Any) -> None:
         weights = _arguments.row_weights(sample_weight)
         if len(rows) < self.n_components:
@@ -127,7 +133,7 @@ class BaseMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
                 f"Expected n_samples >= n_components but got n_components = {self.n_components}, "
                 f"n_samples = {len(rows)}"
             )
-        warm = self.warm_start and hasattr(self, "converged_")
+        warm = self._is_warm()
         random_state = self._random_state()
         # An integer gives the very fit that fit_mixture gives for it.
         seed = self.random_state if isinstance(self.random_state, Integral) else random_state
@@ -155,8 +161,7 @@ class BaseMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
 
     def _rows_to_fit(self, X: Any) -> Floats:
         self._validate_params()
-        is_warm = self.warm_start and hasattr(self, "converged_")
-        return self._rows(X, reset=not is_warm, ensure_min_samples=2)
+        return self._rows(X, reset=not self._is_warm(), ensure_min_samples=2)
 
     def fit(self: Self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Fits the mixture. NaN is a missing cell, and a weight of w acts as w copies of its row."""
@@ -221,9 +226,12 @@ class BaseMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
         total = self._total(X)[0]
         return 2 * self._n_parameters() - 2 * total
 
+    def _sampled_model(self) -> Mixture:
+        return self.model_
+
     def sample(self, n_samples: int = 1) -> tuple[Array, Any]:
         """Random rows, grouped by component, and their labels."""
-        model = self.model_
+        model = self._sampled_model()
         if n_samples < 1:
             raise ValueError(f"Invalid value for 'n_samples': {n_samples}. The sampling requires at least one sample.")
         rows, labels = model.rvs(n_samples, self._random_state(), return_labels=True)

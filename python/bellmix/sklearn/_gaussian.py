@@ -10,13 +10,14 @@ from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import check_is_fitted
 
 from .._data import Array, Floats
+from .._distribution import wrap_as
 from .._elliptical import MultivariateNormal
 from .._fitting import fit_quietly
 from .._mixture import Mixture
 from . import _forms
 from ._base import BaseMixture
 
-_SCORED = "weights_", "means_", "precisions_cholesky_"
+_EDITABLE = "weights_", "means_", "precisions_cholesky_", "covariances_"
 
 
 class GaussianMixture(BaseMixture):
@@ -85,7 +86,7 @@ class GaussianMixture(BaseMixture):
         else:
             self.precisions_ = 1 / self.covariances_
             self.precisions_cholesky_ = np.sqrt(self.precisions_)
-        self._as_fitted = [np.copy(getattr(self, name)) for name in _SCORED]
+        self._as_fitted = {name: np.copy(getattr(self, name)) for name in _EDITABLE}
 
     def _mixture(self, weights: Any, means: Any, covariances: Any, form: str) -> Mixture:
         each = _forms.by_component(covariances, form, *np.shape(means))
@@ -97,13 +98,23 @@ class GaussianMixture(BaseMixture):
     @property
     def model_(self) -> Mixture:
         """The fitted `bellmix.Mixture`. It follows attributes that were set by hand, as scikit-learn's scores do."""
+        return self._edited_model("precisions_cholesky_")
+
+    def _sampled_model(self) -> Mixture:
+        return self._edited_model("covariances_" if hasattr(self, "covariances_") else "precisions_cholesky_")
+
+    def _edited_model(self, matrices: str) -> Mixture:
         check_is_fitted(self)
-        current = [getattr(self, name) for name in _SCORED]
-        if hasattr(self, "_as_fitted") and all(map(np.array_equal, current, self._as_fitted)):
+        current = {name: getattr(self, name) for name in ("weights_", "means_", matrices)}
+        if hasattr(self, "_as_fitted") and all(
+            np.array_equal(current[name], self._as_fitted[name]) for name in current
+        ):
             return self._model
-        weights, means, root = (np.asarray(value, dtype=float) for value in current)
-        precisions = root @ root.swapaxes(-1, -2) if _forms.is_full(self.covariance_type) else root**2
-        return self._mixture(weights / weights.sum(), means, self._inverted(precisions), self.covariance_type)
+        weights, means, given = (np.asarray(value, dtype=float) for value in current.values())
+        if matrices != "covariances_":
+            given = self._inverted(given @ given.swapaxes(-1, -2) if _forms.is_full(self.covariance_type) else given**2)
+        model = self._mixture(weights / weights.sum(), means, given, self.covariance_type)
+        return wrap_as(Mixture, model._core.with_columns(self._column_names()))
 
     def _n_parameters(self) -> int:
         k, d = np.shape(self.means_)
@@ -131,7 +142,9 @@ class GaussianMixture(BaseMixture):
         self, X: Floats, weights: Floats | None, random_state: Any
     ) -> tuple[Array, Array, Array, str]:
         """scikit-learn's own start. It knows neither weights nor gaps, so those are left out and filled with means."""
-        X = np.asarray(X if weights is None or len(weights) != len(X) else X[weights > 0], dtype=float)
+        # A fit without steps refuses bad rows and weights by name.
+        fit_quietly(X, 1, self._options(X, sample_weight=weights, covariance_type="diag", max_iter=0), False)
+        X = np.asarray(X if weights is None else X[weights > 0], dtype=float)
         if np.isnan(X).any():
             X = np.where(np.isnan(X), np.nanmean(X, axis=0), X)
         form = self.covariance_type.removeprefix("tied_")
