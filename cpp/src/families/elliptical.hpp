@@ -41,13 +41,13 @@ class Elliptical final : public Family {
   void maximise(FamilySums statistics, Step step, double* next) const override;
   void gradient(FamilySums statistics, double* out) const override;
 
-  // For a family of one component: loads the block with its gaps filled by their conditional means.
+  // A block under one component, with its gaps filled by their conditional means.
   struct Measured {
     const double* x;
     const double* distances;
     const double* observed;  // the number of cells in each row
   };
-  Measured measure(Block& block, double* scratch) const;
+  void measure(Block& block, double* scratch, FunctionRef<void(size_t, const Measured&)> visit) const;
 
  private:
   enum ParameterIndex : std::uint8_t { kLoc, kScale, kDf };

@@ -105,15 +105,15 @@ void Elliptical::load(Block& block, const Workspace& work) const {
   }
   new (work.gaps) Gaps(gaps);
   if (student_ && !has_gaps) std::fill_n(work.dimensions, block.padded(), real(width()));
+  if (shares(work)) {
+    kernels().transform(work.x, width(), block.padded(), shared_centre_.data(), whitener(0), work.whitened,
+                        work.staging);
+  }
 }
 
 void Elliptical::add_log_densities(Block& block, double* scratch, double* joint) const {
   const Workspace work(*this, scratch);
   load(block, work);
-  if (shares(work)) {
-    kernels().transform(work.x, width(), block.padded(), shared_centre_.data(), whitener(0), work.whitened,
-                        work.staging);
-  }
   const auto add = [&](size_t k) {
     block.fetch_ahead();
     double* column = joint + k * kBlockRows;
@@ -137,22 +137,26 @@ void Elliptical::add_log_densities(Block& block, double* scratch, double* joint)
   }
 }
 
-Elliptical::Measured Elliptical::measure(Block& block, double* scratch) const {
+void Elliptical::measure(Block& block, double* scratch, FunctionRef<void(size_t, const Measured&)> visit) const {
   const Workspace work(*this, scratch);
   std::fill_n(work.dimensions, block.padded(), real(width()));
-  std::fill_n(work.distances, block.padded(), 0.0);
   load(block, work);
-  const auto measure = [&](size_t k) { distances(k, work, block.rows(), {zero_column(), work.distances, 0, 1}); };
-  if (work.gaps->rows > 0) {
-    add_gap_densities(block, work, work.distances, measure);
-    for (size_t j = 0; diagonal_ && j < width(); ++j) {
-      double* column = work.x + j * kBlockRows;
-      std::replace_if(column, column + block.rows(), [](double cell) { return std::isnan(cell); }, loc(0)[j]);
+  const bool has_gaps = work.gaps->rows > 0;
+  const auto measure = [&](size_t k) {
+    for (size_t j = 0; diagonal_ && has_gaps && j < width(); ++j) {
+      const double mean = loc(k)[j];
+      for (size_t i = j * kBlockRows; i < j * kBlockRows + block.rows(); ++i)
+        work.x[i] = work.gap_notes[i] > 0 ? mean : work.x[i];
     }
-  } else {
-    measure(0);
+    distances(k, work, block.rows(), {zero_column(), work.distances, 0, 1});
+    visit(k, {work.x, work.distances, work.dimensions});
+  };
+  if (has_gaps && !diagonal_) {
+    const Scratch unused_densities(components() * kBlockRows);
+    std::fill_n(unused_densities.data(), components() * kBlockRows, 0.0);
+    return add_gap_densities(block, work, unused_densities.data(), measure);
   }
-  return {work.x, work.distances, work.dimensions};
+  for (size_t k = 0; k < components(); ++k) measure(k);
 }
 
 void Elliptical::accumulate_shared(const Workspace& work, size_t rows, const double* weights, double* sums) const {

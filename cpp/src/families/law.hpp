@@ -79,6 +79,8 @@ class Law {
 
   // The name of the family that scores many such laws at once, or nothing.
   virtual std::string_view family() const { return {}; }
+  // Of a t law, and otherwise infinite.
+  virtual double df() const { return kInf; }
   // Whether the columns are independent given the law, so that the family can skip its matrices.
   virtual bool is_diagonal() const { return true; }
 

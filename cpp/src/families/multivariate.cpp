@@ -27,6 +27,7 @@ class MultivariateLaw final : public Law {
 
   std::string_view kind() const override { return has_df_ ? "MultivariateT" : "MultivariateNormal"; }
   std::string_view family() const override { return has_df_ ? "t" : "gaussian"; }
+  double df() const override { return df_; }
   bool is_diagonal() const override { return shape_.is_diagonal(); }
 
   Parameters parameters() const override {

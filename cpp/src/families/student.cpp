@@ -55,6 +55,7 @@ class StudentLaw final : public Law {
         log_peak_(shape_.log_peak - std::log(shape_.scale)) {}
 
   std::string_view kind() const override { return has_df_ ? "StudentT" : "Normal"; }
+  double df() const override { return df_; }
   std::string_view family() const override { return has_df_ ? "t" : "gaussian"; }
 
   Parameters parameters() const override {

@@ -52,7 +52,7 @@ Distribution projected(const Distribution& distribution, const std::vector<doubl
   const double scale = distribution.is_multivariate()
                            ? ScaleMatrix(parameters[1], a.size()).deviation_along(a)
                            : std::abs(a[0]) * number_in(parameter_named(parameters, "scale"));
-  if (family == "t") return StudentT(number_in(parameter_named(parameters, "df")), loc, scale);
+  if (family == "t") return StudentT(distribution.law().df(), loc, scale);
   return Normal(loc, scale);
 }
 

@@ -22,20 +22,21 @@ constexpr size_t kPiece = 4 * kBlockRows;
 
 bool is_elliptical(const Law& law) { return law.family() == "gaussian" || law.family() == "t"; }
 
-double df_of(const Law& law) {
-  if (law.family() != "t") return kInf;
-  const Parameters parameters = law.parameters();
-  return number_in(parameter_named(parameters, "df"));
+// For a Gaussian or t, or a mixture of those: the family that scores it, or null if it takes several.
+const Elliptical* sole_family(const Law& law) {
+  const auto& terms = scorer_of(law).terms();
+  return terms.size() == 1 ? dynamic_cast<const Elliptical*>(terms[0].part.get()) : nullptr;
 }
 
-// Calls visit(first row, rows, measured) for each block of x under one Gaussian or t.
+// Calls visit(component, first row, rows, measured) for each block of x, under a law that has a sole family.
 template <class Visit>
 void measure_rows(const Law& law, const DataView& x, const Visit& visit) {
-  const auto& family = static_cast<const Elliptical&>(*scorer_of(law).terms()[0].part);
+  const Elliptical& family = *sole_family(law);
   const Scratch scratch(family.scratch_size());
   for (size_t first = 0; first < x.rows(); first += kBlockRows) {
     Block block(x, first, std::min(kBlockRows, x.rows() - first));
-    visit(first, block.rows(), family.measure(block, scratch.data()));
+    family.measure(block, scratch.data(),
+                   [&](size_t k, const Elliptical::Measured& measured) { visit(k, first, block.rows(), measured); });
   }
 }
 
@@ -73,10 +74,34 @@ struct Expected {
 
 Expected expected_cells(const Distribution& distribution, const DataView& x);
 
+// `shares` has each row's responsibilities. All components are conditioned on a row at once.
+void expect_by_family(const Law& law, const std::vector<double>& dfs, const double* shares, const DataView& x,
+                      Expected& out) {
+  const size_t d = x.columns();
+  measure_rows(law, x, [&](size_t k, size_t first, size_t rows, const Elliptical::Measured& measured) {
+    for (size_t i = 0; i < rows; ++i) {
+      const double share = shares[(first + i) * dfs.size() + k];
+      const double factor = dfs[k] + measured.observed[i] > 1 ? share : kNaN;
+      for (size_t j = 0; share > 0 && j < d; ++j)
+        out.values[(first + i) * d + j] += factor * measured.x[j * kBlockRows + i];
+    }
+  });
+}
+
+std::vector<double> dfs_of(const std::vector<Distribution>& components) {
+  std::vector<double> dfs(components.size());
+  std::ranges::transform(components, dfs.begin(), [](const Distribution& component) { return component.law().df(); });
+  return dfs;
+}
+
 void expect_by_mixture(const MixtureLaw& law, const DataView& x, Expected& out) {
   const size_t count = law.weights().size();
   std::vector<double> shares(x.rows() * count);
   score_rows(scorer_of(law), x, {.responsibilities = shares.data()});
+  const bool plain =
+      std::ranges::all_of(law.components(), [](const Distribution& own) { return is_elliptical(own.law()); });
+  if (plain && sole_family(law) != nullptr)
+    return expect_by_family(law, dfs_of(law.components()), shares.data(), x, out);
   for (size_t k = 0; k < count; ++k) {
     const Expected own = expected_cells(law.components()[k], x);
     for (size_t i = 0, cell = 0; i < x.rows(); ++i) {
@@ -110,13 +135,7 @@ Expected expected_cells(const Distribution& distribution, const DataView& x) {
   } else if (const auto* product = dynamic_cast<const ProductLaw*>(&law)) {
     expect_by_product(*product, x, out);
   } else if (is_elliptical(law)) {
-    const double df = df_of(law);
-    measure_rows(law, x, [&](size_t first, size_t rows, const Elliptical::Measured& measured) {
-      kernels().scatter(measured.x, d, rows, &out.values[first * d]);
-      for (size_t i = 0; i < rows; ++i) {
-        if (df + measured.observed[i] <= 1) std::fill_n(&out.values[(first + i) * d], d, kNaN);
-      }
-    });
+    expect_by_family(law, {law.df()}, std::vector(x.rows(), 1.0).data(), x, out);
   } else {
     // Every other law that has marginals has independent columns.
     for (size_t j = 0; j < d; ++j) {
@@ -193,7 +212,7 @@ void Distribution::squared_mahalanobis(const DataView& x, std::span<double> out)
   if (!is_elliptical(*law_)) fail("a ", kind(), " has no squared_mahalanobis");
   check_output_size(out.size(), x.rows());
   for_each_piece(*this, x, [&](size_t offset, const DataView& piece) {
-    measure_rows(*law_, piece, [&](size_t first, size_t rows, const Elliptical::Measured& measured) {
+    measure_rows(*law_, piece, [&](size_t /*k*/, size_t first, size_t rows, const Elliptical::Measured& measured) {
       for (size_t i = 0; i < rows; ++i) out[offset + first + i] = distance_of(measured, i);
     });
   });
@@ -203,8 +222,7 @@ void Distribution::outlier_pvalue(const DataView& x, std::span<double> out) cons
   check_output_size(out.size(), x.rows());
   const Mixture mixture = elliptical_components(*this);
   const std::vector<Distribution> components = mixture.components();
-  std::vector<double> dfs(components.size());
-  std::ranges::transform(components, dfs.begin(), [](const Distribution& component) { return df_of(component.law()); });
+  const std::vector<double> dfs = dfs_of(components);
   const Columns all = first_indices(dimension());
   for_each_piece(mixture, x, [&](size_t offset, const DataView& piece) {
     std::vector<Columns> members(components.size());
@@ -213,7 +231,7 @@ void Distribution::outlier_pvalue(const DataView& x, std::span<double> out) cons
     for (size_t k = 0; k < components.size(); ++k) {
       const std::vector<double> cells = copy_of(piece, members[k], all);
       measure_rows(components[k].law(), {cells.data(), members[k].size(), all.size()},
-                   [&](size_t first, size_t rows, const Elliptical::Measured& measured) {
+                   [&](size_t /*k*/, size_t first, size_t rows, const Elliptical::Measured& measured) {
                      for (size_t i = 0; i < rows; ++i) {
                        out[offset + members[k][first + i]] =
                            distance_tail(distance_of(measured, i), measured.observed[i], dfs[k]);

@@ -234,6 +234,7 @@ class BaseMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
         model = self._sampled_model()
         if n_samples < 1:
             raise ValueError(f"Invalid value for 'n_samples': {n_samples}. The sampling requires at least one sample.")
-        rows, labels = model.rvs(n_samples, self._random_state(), return_labels=True)
-        order = np.argsort(labels, kind="stable")
-        return rows[order], labels[order]
+        random_state = self._random_state()
+        counts = random_state.multinomial(_arguments.count(n_samples, "n_samples"), model.weights)
+        parts = [part.rvs(count, random_state) for part, count in zip(model.components, counts, strict=True) if count]
+        return np.concatenate(parts), np.repeat(np.arange(len(counts)), counts)
