@@ -1,4 +1,6 @@
-"""Puts the last run's tables and chart into a copy of docs/performance.md: `python -m benchmarks.page [folder]`."""
+"""Puts the last run's whole tables and chart into a copy of docs/performance.md:
+
+`python -m benchmarks.page [folder]`."""
 
 import json
 import re
@@ -58,7 +60,8 @@ def _draw(table: Record, path: Path) -> None:
 
 
 def main(folder: Path) -> None:
-    tables = json.loads((ROOT / "build/benchmarks.json").read_text())["tables"]
+    run = json.loads((ROOT / "build/benchmarks.json").read_text())
+    tables = {name: table for name, table in run["tables"].items() if table["whole"]}
     page = (ROOT / "docs/performance.md").read_text()
     for name, table in tables.items():
         page = re.sub(rf"(?<=<!-- {name} -->\n)(\|.*\n)*", _markdown(table) + "\n", page, count=1)

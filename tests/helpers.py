@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.fits.problems import REAL_DATA
+
 ROOT = Path(__file__).resolve().parent.parent
 FORMS = ["full", "diag", "spherical", "tied", "tied_diag", "tied_spherical"]
 rng = np.random.default_rng
@@ -33,7 +35,7 @@ def purity(found, labels):
 
 def real_data(name):
     """A table from the optional folder of data that cannot be shipped."""
-    path = Path(os.environ.get("BELLMIX_DATA", ROOT.parent / "shared" / "data"), f"{name}.csv")
+    path = REAL_DATA / f"{name}.csv"
     if not path.exists():
         pytest.skip(f"{path.name} is not available")
     return pd.read_csv(path)

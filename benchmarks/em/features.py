@@ -1,14 +1,13 @@
-"""What weights and gaps add to an iteration, and directions beside the same step in NumPy."""
+"""Iterations whose targets are set against one rival: few rows, weights, gaps and directions."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from benchmarks.em.contenders import BELLMIX
-from benchmarks.em.ours import added_memory, plain_steps
+from benchmarks.em.contenders import BELLMIX, SKLEARN
+from benchmarks.em.ours import plain_steps, steps_from
 from benchmarks.em.problem import Array, Problem
 from benchmarks.em.timing import Fit, time_iteration
 from benchmarks.harness.spec import Contender, Row, Table
@@ -25,16 +24,9 @@ def _directions(problem: Problem) -> tuple[Array, Array]:
 def _ours_on_sphere(problem: Problem) -> Fit:
     import bellmix as bm
 
-    warnings.simplefilter("ignore")
     data, centres = _directions(problem)
     start = bm.Mixture([bm.VonMisesFisher(centre, _START_KAPPA) for centre in centres], problem.start_weights)
-    call = partial(bm.fit_mixture, data, problem.k, family="von_mises_fisher", init=start, accelerate=False, tol=0)
-
-    def fit(steps: int) -> tuple[float, Callable[[], float]]:
-        seconds, result = timed(lambda: call(max_iter=steps))
-        return seconds, lambda: result.log_likelihood / problem.n
-
-    return fit
+    return steps_from(start, data, family="von_mises_fisher")
 
 
 def _numpy_on_sphere(problem: Problem) -> Fit:
@@ -80,9 +72,10 @@ _EIGHT = Problem(200_000, 8, 8)
 
 FEATURES = Table(
     "features",
-    "One EM iteration with weights, gaps or directions",
+    "One EM iteration on few rows, or with weights, gaps or directions",
     "ms",
     (
+        Row("small-272x2-k2", Problem(272, 2, 2), 30, BELLMIX, (SKLEARN,)),
         Row("weights-200000x8-k8", _EIGHT, 1 / 1.1, _ours(partial(plain_steps, weighted=True)), (_PLAIN,)),
         # A tenth of the cells carry about a tenth of the log-likelihood, which is near -13 a row.
         Row("gaps-200000x8-k8", _EIGHT, 1 / 3, _ours(partial(plain_steps, missing=0.1), tolerance=1.5), (_PLAIN,)),
@@ -94,11 +87,4 @@ FEATURES = Table(
             (Contender("NumPy", partial(time_iteration, _numpy_on_sphere), "bellmix"),),
         ),
     ),
-)
-
-GAPS_MEMORY = Row(
-    "gaps-200000x50-k8",
-    Problem(200_000, 50, 8),
-    100,
-    Contender("bellmix", partial(added_memory, missing=0.1), "bellmix"),
 )

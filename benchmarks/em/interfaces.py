@@ -62,8 +62,8 @@ def _on_cluster(problem: Problem) -> Measurement:
         return time_iteration(partial(plain_steps, place=spread), problem)
 
 
-def _from_cpp(problem: Problem) -> Fit:
-    """Uses the library that `make install` built."""
+def from_cpp(problem: Problem) -> Fit:
+    """Uses the library that `make install` built, or the one in the CMake folder that BELLMIX_BUILD names."""
     library = Path(os.environ.get("BELLMIX_BUILD", ROOT / "build/dev"), "cpp/libbellmix.a")
     flags = ["-std=c++20", f"-I{ROOT / 'cpp/include'}"]
     source = Path(__file__).with_name("bellmix_em.cpp")
@@ -71,7 +71,7 @@ def _from_cpp(problem: Problem) -> Fit:
 
 
 _IN_MEMORY = replace(BELLMIX, name="direct")
-_CPP = Contender("bellmix", partial(time_iteration, _from_cpp))
+_CPP = Contender("bellmix", partial(time_iteration, from_cpp))
 
 INTERFACES = Table(
     "interfaces",

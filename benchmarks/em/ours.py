@@ -21,21 +21,29 @@ def plain_steps(
     """Prepares plain EM from the problem's start, with weights that are all 1 or a share of missing cells."""
     import bellmix as bm
 
-    warnings.simplefilter("ignore")
     data, centres = problem.draw()
     _punch(data, missing)
     data = place(data[:, 0] if problem.d == 1 else data)
     start = bm.Mixture([_component(problem, centre) for centre in centres], problem.start_weights)
     options: dict[str, Any] = {"family": problem.family, "covariance_type": problem.covariance_type}
     options["sample_weight"] = np.ones(problem.n) if weighted else None
+    return steps_from(start, data, **options)
+
+
+def steps_from(start: Any, data: Any, **options: Any) -> Fit:
+    """Prepares plain EM from a mixture."""
+    import bellmix as bm
+
+    warnings.simplefilter("ignore")
+    k = len(start.weights)
 
     def fit(steps: int) -> tuple[float, Callable[[], float]]:
         seconds, result = timed(
-            lambda: bm.fit_mixture(data, problem.k, init=start, accelerate=False, tol=0, max_iter=steps, **options)
+            lambda: bm.fit_mixture(data, k, init=start, accelerate=False, tol=0, max_iter=steps, **options)
         )
         if result.n_iter != steps:
             raise RuntimeError(f"the fit took {result.n_iter} steps instead of {steps}")
-        return seconds, lambda: float(result.log_likelihood / problem.n)
+        return seconds, lambda: float(result.log_likelihood / data.shape[0])
 
     return fit
 

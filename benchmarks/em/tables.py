@@ -1,6 +1,6 @@
 """The tables of EM iterations."""
 
-from dataclasses import replace
+from functools import partial
 
 from benchmarks.em.contenders import (
     ARMADILLO,
@@ -13,12 +13,12 @@ from benchmarks.em.contenders import (
     SKLEARN,
     STUDENTTMIXTURE,
 )
-from benchmarks.em.features import GAPS_MEMORY
+from benchmarks.em.ours import added_memory
 from benchmarks.em.problem import Problem
 from benchmarks.harness.spec import Contender, Row, Table
 
 
-def _iteration(problem: Problem, target: float, *peers: Contender) -> Row:
+def _iteration(problem: Problem, target: float | None, *peers: Contender) -> Row:
     return Row(problem.name, problem, target, BELLMIX, peers)
 
 
@@ -33,17 +33,29 @@ ITERATION = Table(
         _iteration(Problem(500_000, 2, 8), 30, *_GAUSSIAN_PEERS),
         _iteration(Problem(200_000, 8, 8), 20, *_GAUSSIAN_PEERS),
         _iteration(Problem(100_000, 32, 16), 15, *_GAUSSIAN_PEERS),
+        # mclust, already far behind at 32 columns, would take minutes here.
         _iteration(Problem(20_000, 128, 8), 6, SKLEARN, POMEGRANATE, ARMADILLO),
         _iteration(Problem(100_000, 39, 64, covariance_type="diag"), 8, SKLEARN, POMEGRANATE, ARMADILLO),
-        # This target is set against scikit-learn alone.
-        _iteration(Problem(272, 2, 2), 30, SKLEARN, replace(POMEGRANATE, ranked=False)),
+        _iteration(Problem(272, 2, 2), None, SKLEARN, POMEGRANATE, ARMADILLO, MCLUST),
         # The peer's steps differ from the classical ones, so the two are compared near their common limit.
         _iteration(Problem(100_000, 8, 8, family="t", check_steps=20), 25, STUDENTTMIXTURE),
         _iteration(Problem(200_000, 1, 4, family="von_mises"), 80, PYCIRCSTAT2),
     ),
+    mean_target=20,
 )
 
 _LARGE = Problem(5_000_000, 2, 50)
 MEMORY = Table(
-    "memory", "Peak memory added by a fit", "MB", (Row(_LARGE.name, _LARGE, 100, BELLMIX_MEMORY), GAPS_MEMORY)
+    "memory",
+    "Peak memory added by a fit",
+    "MB",
+    (
+        Row(_LARGE.name, _LARGE, 100, BELLMIX_MEMORY),
+        Row(
+            "gaps-200000x50-k8",
+            Problem(200_000, 50, 8),
+            100,
+            Contender("bellmix", partial(added_memory, missing=0.1), "bellmix"),
+        ),
+    ),
 )

@@ -13,6 +13,8 @@ from benchmarks.em.problem import Array, Problem
 from benchmarks.harness.spec import NotInstalledError
 from benchmarks.harness.worker import ROOT
 
+REAL_DATA = Path(os.environ.get("BELLMIX_DATA", ROOT.parent / "shared/data"))
+
 rng = np.random.default_rng
 
 
@@ -28,8 +30,8 @@ class Task:
 
 
 def table(name: str, columns: slice | int = slice(None)) -> Array:
-    """Embedded data, or real data that cannot be shipped, from the folder that BELLMIX_DATA names."""
-    folders = ROOT / "python/bellmix/data", Path(os.environ.get("BELLMIX_DATA", ROOT.parent / "shared/data"))
+    """Embedded data, or real data that cannot be shipped, if it is there."""
+    folders = ROOT / "python/bellmix/data", REAL_DATA
     for path in (folder / f"{name}.csv" for folder in folders):
         if path.exists():
             return np.ascontiguousarray(np.genfromtxt(path, delimiter=",", skip_header=1, ndmin=2)[:, columns])
@@ -97,15 +99,15 @@ def outliers() -> Array:
 
 FAITHFUL = Task("faithful", partial(table, "faithful"), 2)
 GVHD = Task("gvhd", partial(table, "gvhd_pos"), 8)
-_IRIS = partial(table, "iris", slice(4))
+IRIS = Task("iris", partial(table, "iris", slice(4)), 3)
 _CRABS = partial(table, "crabs", slice(3, 8))
 
 TASKS = (
     FAITHFUL,
     Task("faithful-3", FAITHFUL.load, 3),
     Task("faithful-tied", FAITHFUL.load, 3, "tied"),
-    Task("iris", _IRIS, 3),
-    Task("iris-diag", _IRIS, 3, "diag"),
+    IRIS,
+    Task("iris-diag", IRIS.load, 3, "diag"),
     Task("crabs-2", _CRABS, 2),
     Task("crabs-4", _CRABS, 4),
     Task("crabs-tied", _CRABS, 4, "tied"),

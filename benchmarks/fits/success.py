@@ -18,6 +18,7 @@ from benchmarks.fits import peers
 from benchmarks.fits.problems import TASKS, Task
 from benchmarks.harness.spec import NotInstalledError
 
+_PEER_SEEDS = 5
 _WITHIN = 0.1  # in total log-likelihood
 
 
@@ -40,7 +41,7 @@ def _peers(X: Array, task: Task, seeds: int, n_parameters: int) -> list[list[flo
     return [by_scikit_learn, by_mclust]
 
 
-def main(seeds: int = 100, name: str = "", peer_seeds: int = 10) -> None:
+def main(seeds: int, name: str) -> None:
     """Prints a line for each problem, and the mean rates."""
     print(
         f"{'problem':14}{'rows':>8}{'cols':>5}{'k':>4}{'best known':>15}{'ms':>8}"
@@ -57,7 +58,7 @@ def main(seeds: int = 100, name: str = "", peer_seeds: int = 10) -> None:
         milliseconds = 1e3 * (time.perf_counter() - start) / seeds
         best = max(ours + [_ours(X, task, seeds + seed, 200) for seed in range(5)])
         size = bm.fit_mixture(X, task.k, covariance_type=task.covariance_type, **task.options).n_parameters
-        found = [ours, *_peers(X, task, peer_seeds if len(X) < 50_000 else min(peer_seeds, 2), size)]
+        found = [ours, *_peers(X, task, _PEER_SEEDS if len(X) < 50_000 else 0, size)]
         rates.append([np.mean(np.greater(each, best - _WITHIN)) if each else np.nan for each in found])
         cells = "".join(f"{rate:9.0%}" for rate in rates[-1]).replace("nan%", "    ")
         print(
@@ -67,4 +68,4 @@ def main(seeds: int = 100, name: str = "", peer_seeds: int = 10) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 100, "".join(sys.argv[2:]))
+    main(int(sys.argv[1]) if sys.argv[1:] else 30, "".join(sys.argv[2:]))

@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.em.problem import Array
 from benchmarks.fits import contenders as by
-from benchmarks.fits.problems import FAITHFUL, GVHD, Task, overlapping, shaped, table
+from benchmarks.fits.problems import FAITHFUL, GVHD, IRIS, Task, overlapping, shaped
 from benchmarks.harness.spec import Contender, Row, Table
 
 
@@ -14,11 +14,9 @@ def _t_values(n: int) -> Array:
     return np.random.default_rng(0).standard_t(4, n)
 
 
-def _row(prefix: str, task: Task, target: float, ours: Contender, peer: Contender) -> Row:
+def _row(prefix: str, task: Task, target: float | None, ours: Contender, peer: Contender) -> Row:
     return Row(prefix + task.name, task, target, ours, (peer,), higher_is_right=True)
 
-
-_IRIS = Task("iris", partial(table, "iris", slice(4)), 3)
 
 WHOLE_FITS = Table(
     "fit",
@@ -26,7 +24,7 @@ WHOLE_FITS = Table(
     "ms",
     (
         *(_row("fit_mixture-", task, 40, by.FIT_MIXTURE, by.SKLEARN_THOROUGH) for task in (FAITHFUL, GVHD)),
-        *(_row("select_mixture-", task, 10, by.SELECT_MIXTURE, by.MCLUST_GRID) for task in (FAITHFUL, _IRIS, GVHD)),
+        *(_row("select_mixture-", task, 10, by.SELECT_MIXTURE, by.MCLUST_GRID) for task in (FAITHFUL, IRIS, GVHD)),
         *(
             _row("StudentT.fit-", Task(str(n), partial(_t_values, n), 1), 100, by.STUDENT_FIT, by.SCIPY_STUDENT_FIT)
             for n in (250, 100_000)
@@ -36,13 +34,13 @@ WHOLE_FITS = Table(
 
 DEFAULTS = Table(
     "defaults",
-    "Default fit_mixture, beside scikit-learn's one start stopped early (the target is for the mean)",
+    "Default fit_mixture, beside scikit-learn's one start stopped early",
     "ms",
     tuple(
-        _row("", task, 2, by.FIT_MIXTURE, by.SKLEARN_DEFAULT)
+        _row("", task, None, by.FIT_MIXTURE, by.SKLEARN_DEFAULT)
         for task in (
             FAITHFUL,
-            _IRIS,
+            IRIS,
             GVHD,
             Task("separated-50000x10-k6", partial(shaped, 50_000, 10, 6, 3), 6),
             Task("overlapping-1000000x1-k3", partial(overlapping, 1_000_000, 1, 3), 3),
@@ -50,4 +48,5 @@ DEFAULTS = Table(
             Task("overlapping-100000x32-k16", partial(overlapping, 100_000, 32, 16), 16),
         )
     ),
+    mean_target=2,
 )

@@ -23,7 +23,7 @@ def as_lines(results: Sequence[Result]) -> list[str]:
     for result in results:
         row = result.row
         cells = {contender.name: _cell(result, contender) for contender in row.contenders}
-        target = f"{row.target:.4g}x" if row.peers else f"< {row.target:g}"
+        target = times(row.target) if row.peers else f"< {row.target:g}"
         verdict = "ERROR" if result.errors else {True: "met", False: "missed", None: ""}[result.met]
         grid.append([row.name, *(cells.get(name, "") for name in names), times(result.ratio), target, verdict])
     if means := _geometric_means(results):
@@ -42,6 +42,7 @@ def write_json(results: Sequence[Result], path: Path) -> None:
         table.name: {
             "title": table.title,
             "unit": table.unit,
+            "whole": len(group) == len(table.rows),
             "geometric_mean": _geometric_means(group),
             "rows": {result.row.name: as_record(result) for result in group},
         }
@@ -67,12 +68,9 @@ def as_record(result: Result) -> dict[str, object]:
     }
 
 
-def _geometric_means(results: Sequence[Result]) -> dict[str, float] | None:
-    pairs = [(result.ratio, result.row.target) for result in results if result.ratio is not None]
-    if not pairs:
-        return None
-    ratios, targets = zip(*pairs, strict=True)
-    return {"ratio": geometric_mean(ratios), "target": geometric_mean(targets)}
+def _geometric_means(results: Sequence[Result]) -> dict[str, float | None] | None:
+    ratios = [result.ratio for result in results if result.ratio is not None]
+    return {"ratio": geometric_mean(ratios), "target": results[0].table.mean_target} if ratios else None
 
 
 def _cell(result: Result, contender: Contender) -> str:

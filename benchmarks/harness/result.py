@@ -31,6 +31,8 @@ class Result:
     @property
     def met(self) -> bool | None:
         """Whether the target was met, if that is known."""
+        if self.row.target is None:
+            return None
         if self.row.peers:
             return None if self.ratio is None else self.ratio >= self.row.target
         ours = self.cost(self.row.ours)

@@ -44,6 +44,7 @@ class Row:
         name: Its label, and the end of its test's id.
         case: A picklable description of the work, passed to each contender.
         target: The least ratio of the fastest peer's cost to ours or, without peers, a limit in the table's unit.
+            None where only the table's mean has one.
         ours: The contender that the target applies to.
         peers: What it is compared with, which may be another of our own paths.
         higher_is_right: The check values are likelihoods, and ours need only be no lower than the others.
@@ -51,7 +52,7 @@ class Row:
 
     name: str
     case: object
-    target: float
+    target: float | None
     ours: Contender
     peers: tuple[Contender, ...] = ()
     higher_is_right: bool = False
@@ -68,10 +69,11 @@ class Table:
 
     name: str
     title: str
-    unit: Literal["s", "ms", "us", "ns", "MB"]
+    unit: Literal["ms", "us", "ns", "MB"]
     rows: tuple[Row, ...]
+    mean_target: float | None = None
 
     @property
     def scale(self) -> float:
         """The seconds or bytes in one unit."""
-        return {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "MB": 1e6}[self.unit]
+        return {"ms": 1e-3, "us": 1e-6, "ns": 1e-9, "MB": 1e6}[self.unit]

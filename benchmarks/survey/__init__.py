@@ -1,0 +1,1 @@
+"""Times odd shapes on every path, to find the slowest."""
