@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstring>
 #include <ranges>
 #include <type_traits>
 
@@ -54,7 +55,15 @@ class DataView {
     return part;
   }
 
-  double operator()(std::size_t row, std::size_t column = 0) const;
+  double operator()(std::size_t row, std::size_t column = 0) const {
+    const char* cell =
+        bytes_ + static_cast<std::ptrdiff_t>(row) * row_stride_ + static_cast<std::ptrdiff_t>(column) * column_stride_;
+    const auto read = [cell](auto value) {
+      std::memcpy(&value, cell, sizeof value);
+      return static_cast<double>(value);
+    };
+    return single_precision_ ? read(0.0F) : read(0.0);
+  }
 
   std::size_t rows() const { return rows_; }
   std::size_t columns() const { return columns_; }

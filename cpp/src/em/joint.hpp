@@ -61,9 +61,10 @@ inline size_t chunk_rows(size_t rows, double cycles_per_row, size_t least_blocks
   return kBlockRows * std::max(static_cast<size_t>(blocks), least_blocks);
 }
 
-// For a pass that sums, where zeroing and merging a chunk's sums costs about a tenth of a block.
+// For a pass that sums. Zeroing and merging a chunk's sums costs about a tenth of a block, so chunks are as long as
+// they can be while 32 threads still get one each.
 inline size_t pass_chunk_rows(size_t rows, double cycles_per_row) {
-  return chunk_rows(rows, cycles_per_row, std::clamp<size_t>(rows / (16 * kBlockRows), 1, 8));
+  return chunk_rows(rows, cycles_per_row, std::clamp<size_t>(divide_up(rows, 32 * kBlockRows), 1, 8));
 }
 
 }  // namespace bellmix

@@ -15,20 +15,23 @@ namespace {
 
 using Entries = std::vector<Offer::Entry>;
 
-bool ranks_before(const Offer::Entry& a, const Offer::Entry& b) {
+constexpr auto kRanksBefore = [](const Offer::Entry& a, const Offer::Entry& b) {
   return a.priority != b.priority ? a.priority > b.priority : a.row < b.row;
-}
-
-void keep_highest(Entries& entries, size_t count) {
-  if (entries.size() <= count) return;
-  std::ranges::nth_element(entries, entries.begin() + static_cast<std::ptrdiff_t>(count - 1), ranks_before);
-  entries.resize(count);
-}
+};
 
 // Counting from 1.
 Offer::Entry entry_of_rank(Entries entries, size_t rank) {
-  keep_highest(entries, rank);
-  return *std::ranges::max_element(entries, ranks_before);
+  const auto place = entries.begin() + static_cast<std::ptrdiff_t>(rank - 1);
+  std::ranges::nth_element(entries, place, kRanksBefore);
+  return *place;
+}
+
+// Keeps their order. Returns the least priority that is kept if some were dropped, and otherwise 0.
+double keep_highest(Entries& entries, size_t count) {
+  if (entries.size() <= count) return 0;
+  const Offer::Entry last = entry_of_rank(entries, count);
+  std::erase_if(entries, [&](const Offer::Entry& entry) { return kRanksBefore(last, entry); });
+  return last.priority;
 }
 
 bool has_observed_cell(const DataView& values, size_t row) {
@@ -81,9 +84,7 @@ Entries highest_priorities(const Rows& rows, size_t first_row, size_t begin, siz
       if (!(importance > threshold * uniforms[i]) || !has_observed_cell(rows.values, first + i)) continue;
       entries.push_back({first_row + first + i, weight, importance, importance / uniforms[i]});
     }
-    if (entries.size() < 2 * wanted) continue;
-    keep_highest(entries, wanted);
-    threshold = entries.back().priority * (1 - 1e-12);
+    if (entries.size() >= 2 * wanted) threshold = keep_highest(entries, wanted) * (1 - 1e-12);
   }
   keep_highest(entries, wanted);
   return entries;
@@ -91,7 +92,8 @@ Entries highest_priorities(const Rows& rows, size_t first_row, size_t begin, siz
 
 Entries priority_entries(const Rows& rows, size_t first_row, const SampleRequest& request, const Model* model) {
   const size_t n = rows.values.rows();
-  const size_t chunk = std::max(n / 64, 16 * request.size) + 1;
+  // Without a least priority, each chunk offers a whole sample.
+  const size_t chunk = std::max<size_t>(n / 64, request.least_priority > 0 ? 8 * kBlockRows : 16 * request.size) + 1;
   std::vector<Entries> parts(divide_up(n, chunk));
   parallel_for(parts.size(), real(n) * (4 + (model != nullptr ? model->joint().cycles_per_row() : 0)), [&](size_t i) {
     parts[i] = highest_priorities(rows, first_row, i * chunk, std::min(n, (i + 1) * chunk), request, model);
@@ -99,7 +101,6 @@ Entries priority_entries(const Rows& rows, size_t first_row, const SampleRequest
   Entries entries;
   for (const Entries& part : parts) entries.insert(entries.end(), part.begin(), part.end());
   keep_highest(entries, request.size + 1);
-  std::ranges::sort(entries, {}, &Offer::Entry::row);
   return entries;
 }
 
@@ -123,7 +124,7 @@ void Offer::merge(const Offer& later, size_t size, size_t width) {
   const Entry last = entry_of_rank(entries, size + 1);
   size_t kept = 0;
   for (size_t i = 0; i < entries.size(); ++i) {
-    if (ranks_before(last, entries[i])) continue;
+    if (kRanksBefore(last, entries[i])) continue;
     std::copy_n(&cells[i * width], kept < i ? width : 0, &cells[kept * width]);
     entries[kept++] = entries[i];
   }
@@ -137,9 +138,11 @@ Offer offer_rows(const Rows& rows, size_t first_row, const SampleRequest& reques
               {}};
   const size_t width = rows.values.columns();
   offer.cells.resize(offer.entries.size() * width);
-  for (size_t i = 0; i < offer.entries.size(); ++i) {
-    for (size_t j = 0; j < width; ++j) offer.cells[i * width + j] = rows.values(offer.entries[i].row - first_row, j);
-  }
+  parallel_ranges(offer.entries.size(), 50 + 4 * real(width), [&](size_t first, size_t end) {
+    for (size_t i = first; i < end; ++i) {
+      for (size_t j = 0; j < width; ++j) offer.cells[i * width + j] = rows.values(offer.entries[i].row - first_row, j);
+    }
+  });
   return offer;
 }
 
@@ -152,14 +155,21 @@ Sample::Sample(const Offer& offer, const SampleRequest& request, size_t width) :
   cells_.resize(kept * width);
   weights_.reserve(kept);
   copies_.reserve(kept);
+  std::vector<const double*> sources;
+  sources.reserve(kept);
   for (size_t i = 0; i < offer.entries.size(); ++i) {
     const Offer::Entry& entry = offer.entries[i];
-    if (!ranks_before(entry, cut)) continue;
-    for (size_t j = 0; j < width; ++j) cells_[j * kept + copies_.size()] = offer.cells[i * width + j];
+    if (!kRanksBefore(entry, cut)) continue;
+    sources.push_back(&offer.cells[i * width]);
     weights_.push_back(entry.weight * std::max(1.0, cut.priority / entry.importance));
     copies_.push_back(entry.weight);
   }
   if (kept == 0) return;
+  parallel_ranges(kept, 3 * real(width), [&](size_t first, size_t end) {
+    for (size_t j = 0; j < width; ++j) {
+      for (size_t i = first; i < end; ++i) cells_[j * kept + i] = sources[i][j];
+    }
+  });
   if (std::ranges::any_of(copies_, [](double copies) { return copies != 1; })) scale_to_copies(copies_);
   const double unit = std::reduce(weights_.begin(), weights_.end()) / total_copies();
   for (double& weight : weights_) weight /= unit;

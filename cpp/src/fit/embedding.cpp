@@ -6,6 +6,7 @@
 
 #include "families/registry.hpp"
 #include "families/triangles.hpp"
+#include "support/parallel.hpp"
 #include "support/scratch.hpp"
 
 namespace bellmix {
@@ -40,30 +41,13 @@ Embedding::Embedding(const Sample& sample, const Model& model, Metric metric)
     width += groups.back()->columns.size() * (support_of(*groups.back()) == Support::circle ? 2 : 1);
   }
   allocate(width);
-  size_t at = 0;
-  for (const Group* group : groups) {
-    if (support_of(*group) == Support::sphere) {
-      place_on_sphere(sample);
-      continue;
-    }
-    const double widest = std::ranges::max(group->profiles, {}, &ColumnProfile::spread).spread;
-    for (size_t j = 0; j < group->columns.size(); ++j, ++at) {
-      const ColumnProfile& column = group->profiles[j];
-      const double* values = sample.column(group->columns[j]);
-      if (support_of(*group) == Support::circle) {
-        const double radians = 2 * kPi / column.turn.period;
-        const double radius = std::max(1.4, 1 / (column.spread * radians));
-        for (size_t i = 0; i < size(); ++i) {
-          cell(i, at) = drawn_in(radius * (std::cos((values[i] - column.centre) * radians) - 1));
-          cell(i, at + 1) = drawn_in(radius * std::sin((values[i] - column.centre) * radians));
-        }
-        ++at;
-        continue;
-      }
-      const double spread = group->is_spherical() && metric == Metric::spread ? widest : column.spread;
-      const double gain = metric == Metric::local ? std::min(spread / column.local_spread, 1e3) : 1;
-      for (size_t i = 0; i < size(); ++i) cell(i, at) = gain * drawn_in((values[i] - column.centre) / spread);
-    }
+  if (groups.size() == 1 && support_of(*groups[0]) == Support::sphere) {
+    place_on_sphere(sample);
+  } else {
+    parallel_ranges(size(), 8 * real(width), [&](size_t first, size_t end) {
+      size_t at = 0;
+      for (const Group* group : groups) at = place(sample, *group, metric, {first, end}, at);
+    });
   }
   if (metric == Metric::whitened) whiten();
 }
@@ -75,6 +59,28 @@ Embedding::Embedding(const Embedding& all, std::span<const size_t> rows, std::ve
     for (size_t j = 0; j < width_; ++j) cell(i, j) = all.cell(rows[i], j);
   }
   if (whiten) this->whiten();
+}
+
+size_t Embedding::place(const Sample& sample, const Group& group, Metric metric, Range rows, size_t at) {
+  const double widest = std::ranges::max(group.profiles, {}, &ColumnProfile::spread).spread;
+  for (size_t j = 0; j < group.columns.size(); ++j, ++at) {
+    const ColumnProfile& column = group.profiles[j];
+    const double* values = sample.column(group.columns[j]);
+    if (column.is_angle) {
+      const double radians = 2 * kPi / column.turn.period;
+      const double radius = std::max(1.4, 1 / (column.spread * radians));
+      for (size_t i = rows.first; i < rows.end; ++i) {
+        cell(i, at) = drawn_in(radius * (std::cos((values[i] - column.centre) * radians) - 1));
+        cell(i, at + 1) = drawn_in(radius * std::sin((values[i] - column.centre) * radians));
+      }
+      ++at;
+      continue;
+    }
+    const double spread = group.is_spherical() && metric == Metric::spread ? widest : column.spread;
+    const double gain = metric == Metric::local ? std::min(spread / column.local_spread, 1e3) : 1;
+    for (size_t i = rows.first; i < rows.end; ++i) cell(i, at) = gain * drawn_in((values[i] - column.centre) / spread);
+  }
+  return at;
 }
 
 void Embedding::place_on_sphere(const Sample& sample) {

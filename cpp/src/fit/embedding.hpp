@@ -43,6 +43,8 @@ class Embedding {
   double& cell(size_t row, size_t j) { return cells_[offset(row) + j * kBlockRows]; }
   size_t offset(size_t row) const { return row / kBlockRows * kBlockRows * width_ + row % kBlockRows; }
   size_t padded_rows(size_t first) const { return round_up(std::min(kBlockRows, size() - first), kRowMultiple); }
+  // Fills the columns from `at` on, and returns the next.
+  size_t place(const Sample& sample, const Group& group, Metric metric, Range rows, size_t at);
   void place_on_sphere(const Sample& sample);
   void whiten();
 

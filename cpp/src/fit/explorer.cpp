@@ -110,10 +110,13 @@ bool Explorer::run_wave(size_t count, FunctionRef<Model(size_t)> make, bool fres
   std::vector<std::optional<Optimum>> ends(count);
   // Long passes use all threads themselves, and then each run can face the best before it.
   const bool in_turn = pass_cycles() > 4e6;
+  std::vector<std::optional<Model>> starts(count);
+  if (in_turn) parallel_for(count, kInf, [&](size_t i) { starts[i] = make(i); });
   const auto advance = [&](std::span<const size_t> which, const TrialLimits& until) {
     parallel_for(which.size(), in_turn ? 0 : 20 * pass_cycles() * real(which.size()), [&](size_t at) {
       const size_t i = which[at];
-      if (!runs[i]) runs[i].emplace(make(i), arena_.weighted, problem_.accelerates());
+      if (!runs[i])
+        runs[i].emplace(starts[i] ? std::move(*starts[i]) : make(i), arena_.weighted, problem_.accelerates());
       ends[i] = run_trial(runs[i].value(), arena_.evidence, until);
     });
   };

@@ -76,17 +76,17 @@ struct Ball {
 
 // A scan statistic: of the balls about some rows, the one that is most crowded beside a ball of eight times its volume.
 Ball crowded_ball(const Embedding& points, Stream& stream) {
-  constexpr size_t kCentres = 64;
   constexpr int kShells = 48;      // of doubling squared radius
   constexpr int kInnermost = -36;  // the exponent of the first
   const auto dimension = static_cast<int>(points.dimension());
   const int shells_apart = (5 + dimension) / dimension;
   const double log_share = -0.5 * std::numbers::ln2 * shells_apart * dimension;
   const double log_rest = std::log1p(-std::exp(log_share));
+  const size_t centres = std::clamp<size_t>((size_t{1} << 17) / points.size(), 8, 64);
   std::vector<double> distances(round_up(points.size(), kBlockRows));
   Ball best{points.point(0), 0};
   double highest = -kInf;
-  for (size_t attempt = 0; attempt < kCentres; ++attempt) {
+  for (size_t attempt = 0; attempt < centres; ++attempt) {
     const std::vector<double> centre = points.point(stream.below(points.size()));
     points.squared_distances(centre.data(), distances.data());
     const double stretch = 1 + stream.uniform();

@@ -43,10 +43,10 @@ void Repairs::survey() {
   const Model& model = optimum_.model;
   const size_t all = model.components();
   const Sample& sample = arena_.sample;
-  constexpr size_t kPiece = 8 * kBlockRows;
-  std::vector<double> shares(kPiece * all);
-  for (size_t first = 0; first < sample.size(); first += kPiece) {
-    const size_t rows = std::min(kPiece, sample.size() - first);
+  const size_t piece = std::min(std::max((size_t{1} << 18) / all, 8 * kBlockRows), sample.size());
+  std::vector<double> shares(piece * all);
+  for (size_t first = 0; first < sample.size(); first += piece) {
+    const size_t rows = std::min(piece, sample.size() - first);
     score_rows(model.joint(), sample.values().slice(first, rows), {.responsibilities = shares.data()});
     for (size_t i = 0; i < rows; ++i) {
       const double* row = &shares[i * all];

@@ -138,12 +138,10 @@ double Distribution::arc_probability(double start, double end) const {
 }
 
 void Distribution::arc_probability(const DataView& starts, const DataView& ends, std::span<double> out) const {
-  constexpr size_t kPiece = 256;
   if (starts.rows() != ends.rows()) fail("there are ", starts.rows(), " starts for ", ends.rows(), " ends");
   check_output_size(out.size(), starts.rows());
-  parallel_for(divide_up(out.size(), kPiece), 600 * real(out.size()), [&](size_t piece) {
-    for (size_t i = piece * kPiece; i < std::min(out.size(), (piece + 1) * kPiece); ++i)
-      out[i] = arc_probability(starts(i), ends(i));
+  parallel_ranges(out.size(), 600, [&](size_t first, size_t end) {
+    for (size_t i = first; i < end; ++i) out[i] = arc_probability(starts(i), ends(i));
   });
 }
 

@@ -18,8 +18,6 @@
 namespace bellmix {
 namespace {
 
-constexpr size_t kPiece = 4 * kBlockRows;
-
 bool is_elliptical(const Law& law) { return law.family() == "gaussian" || law.family() == "t"; }
 
 // For a Gaussian or t, or a mixture of those: the family that scores it, or null if it takes several.
@@ -43,10 +41,8 @@ void measure_rows(const Law& law, const DataView& x, const Visit& visit) {
 void for_each_piece(const Distribution& distribution, const DataView& x,
                     FunctionRef<void(size_t, const DataView&)> visit) {
   check_columns(distribution, x);
-  const double cycles = (20 + scorer_of(distribution.law()).cycles_per_row()) * real(x.rows());
-  parallel_for(divide_up(x.rows(), kPiece), cycles, [&](size_t piece) {
-    visit(piece * kPiece, x.slice(piece * kPiece, std::min(kPiece, x.rows() - piece * kPiece)));
-  });
+  parallel_ranges(x.rows(), 20 + scorer_of(distribution.law()).cycles_per_row(),
+                  [&](size_t first, size_t end) { visit(first, x.slice(first, end - first)); });
 }
 
 // Some cells of x as a row-major table.

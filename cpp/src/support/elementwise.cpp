@@ -3,22 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <cstring>
 
 #include "support/errors.hpp"
 #include "support/numbers.hpp"
 
 namespace bellmix {
-
-double DataView::operator()(size_t row, size_t column) const {
-  const char* cell =
-      bytes_ + static_cast<std::ptrdiff_t>(row) * row_stride_ + static_cast<std::ptrdiff_t>(column) * column_stride_;
-  const auto read = [cell](auto value) {
-    std::memcpy(&value, cell, sizeof value);
-    return static_cast<double>(value);
-  };
-  return single_precision_ ? read(0.0F) : read(0.0);
-}
 
 Cells cells_of(const DataView& x, size_t first, size_t rows) {
   return {x.slice(first, rows).bytes(), x.row_stride(), x.column_stride(), rows, x.is_single_precision()};

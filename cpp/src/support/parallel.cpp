@@ -176,6 +176,12 @@ void parallel_for(size_t count, double cycles, FunctionRef<void(size_t)> task) {
   run(count, cycles, threads_for(count, cycles), task);
 }
 
+void parallel_ranges(size_t count, double cycles_each, FunctionRef<void(size_t, size_t)> task) {
+  constexpr size_t kPiece = 320;
+  parallel_for(divide_up(count, kPiece), cycles_each * real(count),
+               [&](size_t i) { task(i * kPiece, std::min(count, (i + 1) * kPiece)); });
+}
+
 void parallel_sum(size_t chunks, double cycles, std::span<double> total, FunctionRef<void(size_t, double*)> add) {
   std::ranges::fill(total, 0.0);
   check_for_stop();

@@ -49,6 +49,9 @@ class SerialScope {
 // interrupt.
 void parallel_for(std::size_t count, double cycles, FunctionRef<void(std::size_t)> task);
 
+// The same for many small items, which task(first, end) takes a few hundred at a time.
+void parallel_ranges(std::size_t count, double cycles_each, FunctionRef<void(std::size_t, std::size_t)> task);
+
 // Sets `total` to the sum of what add(chunk, sums) adds to zeroed sums. Chunks are merged in order as they finish, so
 // the thread count changes no bit, and only a few are held at once.
 void parallel_sum(std::size_t chunks, double cycles, std::span<double> total,
