@@ -50,7 +50,6 @@ class Model {
   void hold_weight(size_t k) { weight_held_[k] = true; }
   // Holds every parameter but the weights.
   void hold_components();
-  bool is_weight_held(size_t k) const { return weight_held_[k]; }
 
   size_t components() const { return joint_.components(); }
   const Joint<Family>& joint() const { return joint_; }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "support/parallel.hpp"
 #include "support/scratch.hpp"
@@ -74,8 +73,7 @@ void locate_odd_rows(const Block& block, const double* x, bool has_gaps, Summary
 Summary summarise_chunk(const Rows& rows, size_t begin, size_t end) {
   const size_t width = rows.values.columns();
   Summary summary{{.weighted = rows.weights.has_value()}, std::vector<ColumnRange>(width)};
-  std::vector<size_t> columns(width);
-  std::iota(columns.begin(), columns.end(), 0);
+  const std::vector<size_t> columns = first_indices(width);
   const std::vector<double> ones(width, 1.0);
   const Scratch x((width + 1) * kBlockRows);
   for (size_t first = begin; first < end; first += kBlockRows) {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -100,6 +102,11 @@ class Family : public Densities {
   // The class of the components, and the names of the parameters that a fit can estimate.
   virtual std::string_view kind() const = 0;
   virtual std::vector<std::string_view> parameter_names() const = 0;
+  std::optional<size_t> parameter_index(std::string_view name) const {
+    const std::vector<std::string_view> names = parameter_names();
+    const auto found = std::ranges::find(names, name);
+    return found == names.end() ? std::nullopt : std::optional(static_cast<size_t>(found - names.begin()));
+  }
   virtual Parameters parameters(size_t k) const = 0;
   // Takes one of the parameters that a distribution of this kind has. Call prepare() afterwards.
   virtual void assign(size_t k, const Parameter& parameter) = 0;

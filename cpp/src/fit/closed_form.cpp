@@ -4,7 +4,6 @@
 #include <array>
 #include <atomic>
 #include <cmath>
-#include <numeric>
 
 #include "bellmix/families.hpp"
 #include "em/joint.hpp"
@@ -34,8 +33,7 @@ bool sum_moments(const DataView& x, const double* centre, std::span<double> tota
   const size_t d = x.columns();
   const double cycles = real(d) / 2 + real(triangle(d)) / 14;
   const size_t chunk = pass_chunk_rows(n, cycles);
-  Columns all(d);
-  std::iota(all.begin(), all.end(), 0);
+  const Columns all = first_indices(d);
   const std::vector<double> ones(d, 1.0);
   std::atomic<bool> complete = true;
   parallel_sum(divide_up(n, chunk), cycles * real(n), total, [&](size_t index, double* sums) {

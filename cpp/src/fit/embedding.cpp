@@ -84,8 +84,7 @@ size_t Embedding::place(const Sample& sample, const Group& group, Metric metric,
 }
 
 void Embedding::place_on_sphere(const Sample& sample) {
-  Columns all(width_);
-  std::iota(all.begin(), all.end(), 0);
+  const Columns all = first_indices(width_);
   for (size_t first = 0; first < size(); first += kBlockRows) {
     Block(sample.values(), first, std::min(kBlockRows, size() - first)).load(all, ones_.data(), &cell(first, 0));
     kernels().unit_rows(width_, padded_rows(first), &cell(first, 0));

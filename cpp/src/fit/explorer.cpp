@@ -1,7 +1,6 @@
 #include "fit/explorer.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace bellmix {
 namespace {
@@ -120,8 +119,7 @@ bool Explorer::run_wave(size_t count, FunctionRef<Model(size_t)> make, bool fres
       ends[i] = run_trial(runs[i].value(), arena_.evidence, until);
     });
   };
-  std::vector<size_t> order(count);
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<size_t> order = first_indices(count);
   double bar = -kInf;
   if (count > 1 && limits(0).bar == -kInf) {
     advance(order, limits(in_turn ? kFirstLook / 2 : kFirstLook));

@@ -1,7 +1,6 @@
 #include "fit/groups.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "families/registry.hpp"
 #include "fit/collinearity.hpp"
@@ -94,8 +93,7 @@ std::vector<Group> groups_for(const Dataset& data, size_t components, const FitO
 }
 
 Group background_for(const Dataset& data, const std::vector<Group>& groups) {
-  Group all{"uniform", std::vector<size_t>(data.width()), std::vector<ColumnProfile>(data.width()), data.is_table()};
-  std::iota(all.columns.begin(), all.columns.end(), 0);
+  Group all{"uniform", first_indices(data.width()), std::vector<ColumnProfile>(data.width()), data.is_table()};
   for (const Group& group : groups) {
     for (size_t j = 0; j < group.columns.size(); ++j) all.profiles[group.columns[j]] = group.profiles[j];
   }

@@ -10,15 +10,6 @@
 namespace bellmix {
 namespace {
 
-size_t index_of_name(const Family& family, std::string_view name) {
-  const std::vector<std::string_view> names = family.parameter_names();
-  return static_cast<size_t>(std::ranges::find(names, name) - names.begin());
-}
-
-bool has_parameter(const Family& family, std::string_view name) {
-  return index_of_name(family, name) < family.parameter_names().size();
-}
-
 bool is_matrix(std::string_view name) { return name == "cov" || name == "shape"; }
 
 // Values in the shape that the family's own parameter has. One number serves for all entries of a vector.
@@ -58,7 +49,7 @@ void check_form(const Family& family, const Parameter& value) {
 Holds::Holds(const FitOptions& options, size_t width, Model& model) {
   model.prepare();
   for (size_t k = 0; options.df && k < model.terms()[0].part->components() && !options.fixed_components; ++k) {
-    if (options.init && has_parameter(*model.terms()[0].part, "df")) {
+    if (options.init && model.terms()[0].part->parameter_index("df")) {
       const double given = number_in(from_init(*options.init, k, *model.terms()[0].part, "df"));
       if (given != *options.df) fail("df is ", *options.df, ", but component ", k, " of init has ", given);
     }
@@ -100,7 +91,7 @@ void Holds::hold_parameter(const FitOptions& options, const Held& held, size_t w
   for (size_t t = 0; t < model.terms().size(); ++t) {
     const Model::Term& term = model.terms()[t];
     if (term.first > 0 || held.component >= term.part->components()) continue;
-    if (has_parameter(*term.part, held.name)) terms.push_back(t);
+    if (term.part->parameter_index(held.name)) terms.push_back(t);
     for (const std::string_view name : term.part->parameter_names()) {
       if (std::ranges::find(offered, name) == offered.end()) offered.push_back(name);
     }
@@ -130,7 +121,7 @@ void Holds::hold(Model& model, size_t term, size_t k, const Parameter& value) {
   Family& family = *model.terms()[term].part;
   family.assign(k, value);
   check_form(family, value);
-  family.hold(k, index_of_name(family, value.name));
+  family.hold(k, family.parameter_index(value.name).value());
   for (auto [at, end] = values_.equal_range({term, k}); at != end; ++at) {
     if (at->second.name == value.name && at->second.values != value.values)
       fail(value.name, " of component ", k, " is held at two values");

@@ -98,9 +98,8 @@ Model Problem::blank(size_t components) const {
     if (term.first > 0) continue;
     const Group& group = term.part->group();
     std::unique_ptr<Family> family = family_named(group.family).make(group, components);
-    const std::vector<std::string_view> names = family->parameter_names();
-    const auto df = static_cast<size_t>(std::ranges::find(names, "df") - names.begin());
-    for (size_t k = 0; options_.df && df < names.size() && k < components; ++k) family->hold(k, df);
+    const std::optional<size_t> df = options_.df ? family->parameter_index("df") : std::nullopt;
+    for (size_t k = 0; df && k < components; ++k) family->hold(k, *df);
     model.add(std::move(family), 0);
   }
   return model;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "em/ascent.hpp"
@@ -64,8 +63,7 @@ MixtureFit report(const Problem& problem, const Solution& solution) {
   const Dataset& data = problem.data();
   const std::vector<Distribution> components = problem.components_of(solution.model);
   const std::vector<double> weights = problem.weights_of(solution.model);
-  std::vector<size_t> order(components.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<size_t> order = first_indices(components.size());
   if (!problem.options().init && problem.options().fixed.empty()) {
     std::ranges::stable_sort(std::span(order).first(problem.components()), std::greater(),
                              [&](size_t k) { return weights[k]; });

@@ -55,12 +55,6 @@ std::vector<double> copy_of(const DataView& x, const Columns& rows, const Column
   return cells;
 }
 
-Columns first_indices(size_t count) {
-  Columns indices(count);
-  std::iota(indices.begin(), indices.end(), 0);
-  return indices;
-}
-
 // The conditional mean of each missing cell, row-major. For an angle it is the mean unit vector, of which `sines`
 // holds the second half. Observed cells hold nothing of use.
 struct Expected {

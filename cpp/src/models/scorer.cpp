@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "em/scoring.hpp"
 #include "families/arguments.hpp"
@@ -89,8 +88,7 @@ std::unique_ptr<Family> family_of(std::span<const Law* const> laws, const std::v
 
 Scorer::Scorer(std::span<const Law* const> components, std::span<const double> weights) : Joint(components.size()) {
   std::ranges::transform(weights, log_weights().begin(), [](double weight) { return std::log(weight); });
-  std::vector<size_t> columns(components[0]->space().dimension);
-  std::iota(columns.begin(), columns.end(), 0);
+  const std::vector<size_t> columns = first_indices(components[0]->space().dimension);
   add_terms(components, columns, 0);
 }
 

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <limits>
 #include <numbers>
+#include <numeric>
+#include <vector>
 
 namespace bellmix {
 
@@ -21,6 +23,13 @@ constexpr size_t divide_up(size_t n, size_t by) { return (n + by - 1) / by; }
 constexpr size_t round_up(size_t n, size_t multiple) { return divide_up(n, multiple) * multiple; }
 // Where row i of a packed lower triangle starts, and so the size of a triangle of i rows.
 constexpr size_t triangle(size_t i) { return i * (i + 1) / 2; }
+
+// 0 to count - 1.
+inline std::vector<size_t> first_indices(size_t count) {
+  std::vector<size_t> indices(count);
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
 
 // log(exp(a) + exp(b))
 inline double log_sum(double a, double b) {

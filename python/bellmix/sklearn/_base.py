@@ -41,6 +41,26 @@ class BaseMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
         "verbose_interval": [Interval(Integral, 1, None, closed="left")],
     }
 
+    def __init__(
+        self,
+        n_components: int,
+        tol: float | None,
+        max_iter: int | None,
+        n_init: int | None,
+        random_state: Any,
+        warm_start: bool,
+        verbose: int,
+        verbose_interval: int,
+    ) -> None:
+        self.n_components = n_components
+        self.tol = tol
+        self.max_iter = max_iter
+        self.n_init = n_init
+        self.random_state = random_state
+        self.warm_start = warm_start
+        self.verbose = verbose
+        self.verbose_interval = verbose_interval
+
     def _family_options(self) -> dict[str, Any]:
         raise NotImplementedError
 

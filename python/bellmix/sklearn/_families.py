@@ -37,14 +37,7 @@ class StudentTMixture(BaseMixture):
         verbose: int = 0,
         verbose_interval: int = 10,
     ) -> None:
-        self.n_components = n_components
-        self.tol = tol
-        self.max_iter = max_iter
-        self.n_init = n_init
-        self.random_state = random_state
-        self.warm_start = warm_start
-        self.verbose = verbose
-        self.verbose_interval = verbose_interval
+        super().__init__(n_components, tol, max_iter, n_init, random_state, warm_start, verbose, verbose_interval)
         self.covariance_type = covariance_type
         self.df = df
         self.reg_covar = reg_covar
@@ -84,14 +77,7 @@ class VonMisesMixture(BaseMixture):
         verbose: int = 0,
         verbose_interval: int = 10,
     ) -> None:
-        self.n_components = n_components
-        self.tol = tol
-        self.max_iter = max_iter
-        self.n_init = n_init
-        self.random_state = random_state
-        self.warm_start = warm_start
-        self.verbose = verbose
-        self.verbose_interval = verbose_interval
+        super().__init__(n_components, tol, max_iter, n_init, random_state, warm_start, verbose, verbose_interval)
         self.period = period
         self.low = low
 
