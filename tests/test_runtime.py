@@ -130,3 +130,15 @@ def test_another_thread_runs_during_a_fit_and_ctrl_c_stops_it(options):
             print("stopped", bm.fit_mixture(bm.datasets.old_faithful(), 2).converged)
     """
     assert run_python(code) == "stopped True"
+
+
+def test_more_threads_than_starts_change_no_bit():
+    """Wide rows with gaps nest three parallel loops, the last under a lock."""
+    code = """
+        import numpy as np, bellmix as bm
+        rng = np.random.default_rng(0)
+        X = rng.normal(size=(1000, 110))
+        X[rng.random(X.shape) < 0.02] = np.nan
+        print(bm.fit_mixture(X, 2, max_iter=5, tol=0).log_likelihood.hex())
+    """
+    assert len({run_python(code, OMP_NUM_THREADS=threads, OMP_WAIT_POLICY="passive") for threads in "149"}) == 1

@@ -4,6 +4,8 @@
 #include <memory>
 #include <mutex>
 
+#include "bellmix/runtime.hpp"
+
 namespace bellmix {
 
 // A value that the first thread to need it makes. A copy starts empty.
@@ -19,6 +21,8 @@ class Lazy {
   template <class Make>
   const T& get(const Make& make) const {
     if (const T* ready = ready_.load(std::memory_order_acquire)) return *ready;
+    // A check for interrupts may take a lock, such as Python's, whose holder is waiting for this one.
+    const InterruptScope no_interrupts([] {});
     const std::scoped_lock lock(mutex_);
     if (!value_) value_ = std::make_shared<const T>(make());
     ready_.store(value_.get(), std::memory_order_release);

@@ -12,6 +12,9 @@
 
 #ifdef _OPENMP
 #include <omp.h>
+#define BELLMIX_OMP(directive) _Pragma(#directive)
+#else
+#define BELLMIX_OMP(directive)
 #endif
 
 #include "bellmix/runtime.hpp"
@@ -93,31 +96,26 @@ int threads_for(size_t count, double cycles) {
 }
 
 void run_team(Loop& loop, [[maybe_unused]] int threads) {
-#ifdef _OPENMP
-#pragma omp parallel num_threads(threads)
-#endif
-  {
+  BELLMIX_OMP(omp parallel num_threads(threads)) {
     loop.work();
     ++loop.idle();
   }
 }
 
-// Idle threads wait at the team's last barrier, where they run its OpenMP tasks.
+// Idle threads wait at the team's last barrier, where they run its OpenMP tasks. A taskwait covers all children of the
+// current task, so the loop gets a task of its own: waiting for an outer loop's helpers here could deadlock.
 void run_with_helpers(Loop& loop, int helpers) {
   loop.idle() -= helpers;
-  for (int i = 0; i < helpers; ++i) {
-#ifdef _OPENMP
-#pragma omp task shared(loop)
-#endif
-    {
-      loop.work();
-      ++loop.idle();
+  BELLMIX_OMP(omp task if (false) shared(loop)) {
+    for (int i = 0; i < helpers; ++i) {
+      BELLMIX_OMP(omp task shared(loop)) {
+        loop.work();
+        ++loop.idle();
+      }
     }
+    loop.work();
+    BELLMIX_OMP(omp taskwait)
   }
-  loop.work();
-#ifdef _OPENMP
-#pragma omp taskwait
-#endif
 }
 
 void run(size_t count, double cycles, int threads, FunctionRef<void(size_t)> task) {
