@@ -162,3 +162,14 @@ def test_a_few_wide_rows_score_as_they_do_among_many(df):
 def test_each_value_may_have_its_own_order(function):
     x, orders = 10 ** rng(0).uniform(-3, 2, 2000), 2 + 10 ** rng(1).uniform(-2, 2.5, 2000)
     assert_allclose(function(x, orders), list(map(function, x.tolist(), orders.tolist())), rtol=2e-15)
+
+
+@pytest.mark.parametrize("dim", [3e5, 1e8, 1e15])
+def test_the_ratio_inverts_in_any_dimension(dim):
+    r = rng(0).random(3000)
+    assert_allclose(bm.special.bessel_ratio(bm.special.bessel_ratio_inverse(r, dim), dim), r, rtol=2e-15)
+
+
+@pytest.mark.parametrize("df", [1e-20, 1e-300])
+def test_quantiles_overflow_when_df_vanishes(df):
+    assert_array_equal(bm.StudentT(df).isf([0.1, 0.3, 0.49, 0.5]), [np.inf, np.inf, np.inf, 0])

@@ -183,3 +183,14 @@ def test_constructors_follow_labels():
     assert_array_equal(bm.Product([(["a", "b"], law)]).mean(), [1, 2])
     with pytest.raises(ValueError, match="'a' twice"):
         bm.Product([("a", bm.Normal()), ("a", bm.Normal())])
+
+
+def test_polars_and_numbered_parameters_follow_labels():
+    frame = pl.DataFrame(clusters(200, 2, 2)[0], schema=["a", "b"])
+    law = bm.MultivariateNormal.fit(frame, loc=frame.select("b", "a").mean(), cov={"b": [4, 1], "a": [1, 9]})
+    assert_array_equal(law.loc, frame.mean().row(0))
+    assert_array_equal(law.cov, [[9, 1], [1, 4]])
+    numbered = pd.DataFrame(clusters(200, 3, 2)[0], columns=[2, 0, 1])
+    assert_array_equal(bm.MultivariateNormal.fit(numbered, loc=numbered.mean().to_dict()).loc, numbered.mean())
+    law = bm.MultivariateNormal(numbered.mean(), numbered.var().sort_index())
+    assert_array_equal([law.marginal("2").loc, law.var()[law.columns.index("2")]], numbered[2].agg(["mean", "var"]))

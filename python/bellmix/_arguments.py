@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ._data import Floats, column_names, read
+from ._data import Floats, column_names, frame_labels, read
 
 RandomState = int | np.integer[Any] | np.random.Generator | np.random.RandomState | None
 
@@ -83,12 +83,11 @@ def by_column(given: Any, names: Sequence[str], width: int, name: str) -> dict[i
 
 def in_column_order(value: Any, names: Sequence[str], width: int, name: str, span: Sequence[int] | None = None) -> Any:
     """A labelled mapping, Series or square frame as plain values. It must cover `span`, or else every column."""
-    if isinstance(value, Mapping):
-        keys = list(value)
-    elif names and hasattr(value, "iloc") and column_names(list(value.keys()), names):
-        keys = [str(label) for label in value.keys()]  # noqa: SIM118 (a Series iterates over its values)
-    else:
+    keys = list(value.keys()) if hasattr(value, "iloc") else frame_labels(value)
+    if keys is None or not (isinstance(value, Mapping) or (names and column_names(keys, names))):
         return value
+    if not isinstance(value, Mapping) or set(map(str, keys)) <= set(names):
+        keys = [str(key) for key in keys]
     try:
         columns = [column(key, names, width) for key in keys]
     except ValueError as error:
@@ -98,15 +97,13 @@ def in_column_order(value: Any, names: Sequence[str], width: int, name: str, spa
         wanted = [names[j] if names else j for j in span]
         raise ValueError(f"{name} is labelled {keys}, but it must have one value for each of the columns {wanted}")
     order = np.argsort(columns)
-    if getattr(value, "ndim", 1) == 1:
-        entries = [entry for _, entry in value.items()]
-        return [entries[i] for i in order]
-    rows = [str(label) for label in value.index]
-    if len(rows) != len(keys):
-        raise ValueError(f"{name} must be square, but has shape {value.shape}")
-    return value.iloc[
-        np.argsort([column(row, names, width) for row in rows]) if set(rows) == set(keys) else order, order
-    ]
+    cells = read(value, name)[0]
+    if cells.shape[:-1] in ((), (1,)):
+        return cells.ravel()[order]
+    if cells.shape != (len(keys), len(keys)):
+        raise ValueError(f"{name} must have one row or be square, but has shape {cells.shape}")
+    rows = [str(label) for label in value.index] if hasattr(value, "iloc") else []
+    return cells[np.argsort([column(row, names, width) for row in rows]) if set(rows) == set(keys) else order][:, order]
 
 
 def row_weights(sample_weight: Any) -> Floats | None:

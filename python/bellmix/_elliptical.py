@@ -57,10 +57,13 @@ class StudentT(_LocationScale, kind="StudentT"):
         return float(self._parameter("df"))
 
 
-def _labels(value: Any) -> list[str]:
-    if hasattr(value, "iloc") and value.ndim == 1:  # numbers in a Series' index are likelier rows than columns
-        return list(value.index) if all(isinstance(label, str) for label in value.index) else []
-    return column_names(frame_labels(value) or [])
+def _labels(value: Any, other: Any) -> list[str]:
+    if not hasattr(value, "iloc"):
+        return column_names(frame_labels(value) or [])
+    labels = list(value.keys())
+    # Numbers in the index of a lone Series are likelier rows than columns.
+    are_rows = value.ndim == 1 and not hasattr(other, "iloc") and not all(isinstance(label, str) for label in labels)
+    return [] if are_rows else column_names(labels)
 
 
 class _Multivariate(Elliptic, Fittable):
@@ -68,7 +71,7 @@ class _Multivariate(Elliptic, Fittable):
 
     def __init__(self, loc: Any, matrix_name: str, matrix: Any, **others: Any) -> None:
         # Labelled arguments, such as frame.mean() and frame.cov(), name the columns. The matrix sets their order.
-        names = _labels(matrix) or _labels(loc)
+        names = _labels(matrix, loc) or _labels(loc, matrix)
         given = {"loc": loc, matrix_name: matrix}
         if names:
             given = {name: _arguments.in_column_order(value, names, len(names), name) for name, value in given.items()}

@@ -101,7 +101,7 @@ Ball crowded_ball(const Embedding& points, Stream& stream) {
     const double luck = 1 + 0.5 * stream.uniform();
     for (int shell = 1; shell + shells_apart <= kShells; ++shell) {
       const double inner = within[static_cast<size_t>(shell)];
-      const double outer = within[static_cast<size_t>(shell + shells_apart)];
+      const double outer = within[static_cast<size_t>(shell) + static_cast<size_t>(shells_apart)];
       // Larger balls see the shape of the whole cluster.
       if (outer > real(points.size()) / 5 + 8 * dimension + 16) break;
       if (inner < dimension + 2 || inner <= outer * std::exp(log_share)) continue;

@@ -86,9 +86,10 @@ BELLMIX_INLINE void invert_ratio(const Vec* r, const Vec* gap, const Vec* order,
     perron<N>(x, order, a, rest);
     bool any = false;
     unroll<N>([&](auto v) BELLMIX_LAMBDA {
-      // A' = 1 - A^2 - (2v - 1) A / x cancels for large x, where it tends to (1 - A) / x.
+      // A' = 1 - A^2 - (2v - 1) A / x cancels for large x or v, where x A' tends to A (1 - A^2) / (1 + A^2).
       const Vec slope_times_x =
-          xsimd::select(rest[v] < 1e-8, rest[v], xsimd::fms(x[v] * rest[v], 1.0 + a[v], (2.0 * order[v] - 1.0) * a[v]));
+          xsimd::select((rest[v] < 1e-8) | (order[v] > 1e5), a[v] * rest[v] * (1.0 + a[v]) / (1.0 + a[v] * a[v]),
+                        xsimd::fms(x[v] * rest[v], 1.0 + a[v], (2.0 * order[v] - 1.0) * a[v]));
       const Vec miss = xsimd::select(r[v] < 0.5, r[v] - a[v], rest[v] - gap[v]);
       const Vec relative = keep(moving[v], miss * rest[v] / (gap[v] * slope_times_x));
       x[v] = xsimd::select(moving[v], xsimd::fma(x[v], relative, x[v]), x[v]);

@@ -112,7 +112,8 @@ BELLMIX_INLINE Vec upper_quantile(const StudentShape& law, Vec q) {
   Vec t = quantile_guess(law, q, log_q);
   for (int step = 0; step < kMaxSteps && xsimd::any(moving); ++step) {
     const HalfLine half = half_line(law, xsimd::select(moving, t, Vec(1.0)));
-    const Vec mass = xsimd::select(central, xsimd::select(half.far, 0.5 - half.tail, half.centre), half.tail);
+    const Vec mass =
+        xsimd::select(central, xsimd::select(half.far, at_least(0.5 - half.tail, 1e-17), half.centre), half.tail);
     const Mask by_log = half.far & !central;
     const Vec log_ratio = log_any(mass / xsimd::select(central, centre, q));
     const Vec miss = xsimd::select(by_log, half.log_tail - log_q, log_ratio);
