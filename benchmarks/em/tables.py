@@ -36,7 +36,8 @@ ITERATION = Table(
         # mclust, already far behind at 32 columns, would take minutes here.
         _iteration(Problem(20_000, 128, 8), 6, SKLEARN, POMEGRANATE, ARMADILLO),
         _iteration(Problem(100_000, 39, 64, covariance_type="diag"), 8, SKLEARN, POMEGRANATE, ARMADILLO),
-        _iteration(Problem(272, 2, 2), None, SKLEARN, POMEGRANATE, ARMADILLO, MCLUST),
+        # R's clock is too coarse to time mclust here.
+        _iteration(Problem(272, 2, 2), None, SKLEARN, POMEGRANATE, ARMADILLO),
         # The peer's steps differ from the classical ones, so the two are compared near their common limit.
         _iteration(Problem(100_000, 8, 8, family="t", check_steps=20), 25, STUDENTTMIXTURE),
         _iteration(Problem(200_000, 1, 4, family="von_mises"), 80, PYCIRCSTAT2),
