@@ -100,3 +100,15 @@ def test_one_gaussian_is_the_mean_and_covariance(n, d, origin, unit):
         law = bm.MultivariateNormal.fit(origin + unit * Z, sample_weight=weights)
         assert_allclose(law.loc, origin + unit * Z.mean(axis=0), rtol=1e-13)
         assert_allclose(law.cov / unit / unit, np.cov(Z, rowvar=False, bias=True), atol=1e-9 if origin else 1e-13)
+
+
+@pytest.mark.parametrize("n", [3, 1001, 30_000])
+@pytest.mark.parametrize("kappa", [0.01, 2, 1e4, 1e7, 1e12])
+@pytest.mark.parametrize(("loc", "circle"), [(0, {}), (3, {}), (200, {"period": 360}), (900, {"period": 24, "low": 6})])
+def test_one_von_mises_is_the_same_in_closed_form_and_by_the_full_fit(n, kappa, loc, circle):
+    x = loc + rng(n).vonmises(0, kappa, n) * circle.get("period", 2 * np.pi) / (2 * np.pi)
+    x[1] = np.nan
+    closed, full = (bm.VonMises.fit(x, sample_weight=weights, **circle) for weights in (None, np.ones(n)))
+    assert (closed.period, closed.low) == (full.period, full.low)
+    assert_allclose(closed.loc, full.loc, atol=1e-13 * closed.period)
+    assert_allclose(closed.kappa, full.kappa, rtol=1e-10)

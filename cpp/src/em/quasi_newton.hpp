@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <vector>
 
@@ -32,19 +33,20 @@ class QuasiNewton {
   static constexpr std::size_t kMemory = 10;
 
   struct Pair {
-    Vector move;
-    Vector gradient_drop;
-    Vector em_step_drop;
+    Vector values;         // the three below, in one allocation
     double curvature = 0;  // move . gradient_drop
     double slowness = 0;
     double coefficient = 0;
+
+    double* move() { return values.data(); }
+    double* gradient_drop() { return move() + values.size() / 3; }
+    double* em_step_drop() { return gradient_drop() + values.size() / 3; }
   };
   Pair& recent(std::size_t age) { return pairs_[(newest_ + kMemory + 1 - age) % (kMemory + 1)]; }
 
-  std::vector<Pair> pairs_ = std::vector<Pair>(kMemory + 1);  // one is spare
+  std::array<Pair, kMemory + 1> pairs_;  // one is spare
   std::size_t newest_ = 0;
   std::size_t count_ = 0;
-  Vector remainder_;
 };
 
 double dot(const std::vector<double>& a, const std::vector<double>& b);

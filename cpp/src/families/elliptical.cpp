@@ -38,9 +38,11 @@ Elliptical::Elliptical(const Group& group, size_t components, bool student)
       spherical_(group.is_spherical()),
       tied_(group.is_tied()),
       factor_size_(factor_size_of(group)),
+      inverse_units_(width()),
+      floors_(width()),
       whiteners_((tied_ ? 1 : components) * factor_size_),
       log_peaks_(components),
-      tail_constants_(components) {
+      tail_constants_(student ? components : 0) {
   // A sphere has one unit and one floor: the widest column's unit, and the finest column's floor.
   const auto varying_spread = [](const ColumnProfile& column) { return column.constant ? 0 : column.spread; };
   const auto varying_floor = [](const ColumnProfile& column) { return column.constant ? kInf : column.floor; };
@@ -50,8 +52,8 @@ Elliptical::Elliptical(const Group& group, size_t components, bool student)
     const ColumnProfile& column = group.profiles[j];
     const ColumnProfile& scale = spherical_ ? widest : column;
     const double floor = (spherical_ ? finest : column).floor / scale.unit;
-    inverse_units_.push_back(1 / scale.unit);
-    floors_.push_back(floor > 0 ? std::max(group.reg_covar > 0 ? 0 : floor, 1e-100) : 0);
+    inverse_units_[j] = 1 / scale.unit;
+    floors_[j] = floor > 0 ? std::max(group.reg_covar > 0 ? 0 : floor, 1e-100) : 0;
     log_volume_unit_ += std::log(scale.unit);
     has_redundant_column_ = has_redundant_column_ || (!spherical_ && (column.constant || column.collinear));
     at(0)[j] = column.centre / scale.unit;

@@ -7,8 +7,10 @@
 
 #include "bellmix/families.hpp"
 #include "em/joint.hpp"
+#include "families/arguments.hpp"
 #include "families/law.hpp"
 #include "families/triangles.hpp"
+#include "summaries/angle_blocks.hpp"
 #include "support/elementwise.hpp"
 #include "support/parallel.hpp"
 #include "support/scratch.hpp"
@@ -101,6 +103,18 @@ std::optional<Distribution> closed_form_gaussian(const DataView& x, bool multiva
   std::vector<double> cov(d * d);
   unpack_symmetric(packed, d, cov.data());
   return MultivariateNormal(loc, std::move(cov));
+}
+
+std::optional<Distribution> closed_form_von_mises(const DataView& x, const Circle& circle) {
+  AngleBlocks::Range range;
+  const double period = range.turn(circle).period;
+  const Resultant found = resultant_of({x, std::nullopt}, 0, period, range);
+  if (!(found.variance > 1e-8 && found.length > 1e-3 && range.largest() < 1e6 * period)) return std::nullopt;
+  const Turn turn = range.turn(circle, "X");
+  const double order = 1;
+  double kappa = 0;
+  kernels().bessel_ratio_inverse(&found.length, &found.variance, 1, {&order}, &kappa);
+  return VonMises(kappa, without_rounding_below(found.direction, turn, found.length), {turn.period, turn.low});
 }
 
 }  // namespace bellmix

@@ -10,4 +10,8 @@ namespace bellmix {
 // and floors of a full fit: gaps, infinities, extreme scales, or columns that are nearly constant or collinear.
 std::optional<Distribution> closed_form_gaussian(const DataView& x, bool multivariate);
 
+// The von Mises law with the resultant of the angles, from one pass. It gives nothing for angles that are nearly equal,
+// have hardly a direction, or lie many turns away.
+std::optional<Distribution> closed_form_von_mises(const DataView& x, const Circle& circle);
+
 }  // namespace bellmix

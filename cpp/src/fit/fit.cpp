@@ -42,9 +42,11 @@ DistributionFit fit_distribution(std::string_view kind, const DataView& x, const
       options.fixed.push_back({0, held.name, held.values});
   }
   check_request(options, x.columns(), 1);
-  if (entry.family == "gaussian" && given.empty() && !sample_weight) {
-    if (const std::optional<Distribution> found = closed_form_gaussian(x, is_table))
-      return {found->with_columns(std::move(columns)), true};
+  if (options.fixed.empty() && !sample_weight) {
+    std::optional<Distribution> found;
+    if (entry.family == "gaussian") found = closed_form_gaussian(x, is_table);
+    if (entry.family == "von_mises") found = closed_form_von_mises(x, options.circle);
+    if (found) return {found->with_columns(std::move(columns)), true};
   }
   MemorySource source({x, sample_weight});
   const Dataset data(source, is_table, std::move(columns));

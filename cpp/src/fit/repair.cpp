@@ -78,6 +78,8 @@ Repairs::Refit Repairs::refit(std::vector<size_t> parents, size_t children, size
   }
   std::vector<size_t> rows;
   std::vector<double> shares;
+  rows.reserve(members.size());
+  shares.reserve(members.size());
   for (const Member& member : members) {
     if (rows.empty() || rows.back() != member.row) {
       rows.push_back(member.row);

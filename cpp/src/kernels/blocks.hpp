@@ -170,8 +170,8 @@ double extend_range(const double* x, size_t rows, double* least, double* greates
   Vec high(*greatest);
   Vec count(0.0);
   const auto take = [&](Vec v) BELLMIX_LAMBDA {
-    low = xsimd::select(v < low, v, low);
-    high = xsimd::select(v > high, v, high);
+    low = lowered(low, v);
+    high = raised(high, v);
     count += keep(!xsimd::isnan(v), Vec(1.0));
   };
   size_t i = 0;

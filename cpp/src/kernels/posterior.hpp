@@ -14,10 +14,8 @@ BELLMIX_INLINE void exponentiate_strip(double* joint, size_t components, double 
     sum[v] = Vec(0.0);
   });
   for (size_t k = 0; k < components; ++k) {
-    unroll<kStripVectors>([&](auto v) BELLMIX_LAMBDA {
-      const Vec entry = load(joint + k * kBlockRows + v * kLanes);
-      top[v] = xsimd::select(entry > top[v], entry, top[v]);
-    });
+    unroll<kStripVectors>([&](auto v)
+                              BELLMIX_LAMBDA { top[v] = raised(top[v], load(joint + k * kBlockRows + v * kLanes)); });
   }
   for (size_t k = 0; k < components; ++k) {
     unroll<kStripVectors>([&](auto v) BELLMIX_LAMBDA {
@@ -84,7 +82,7 @@ void removal_costs(const double* joint, size_t components, size_t rows, const do
     Vec second(-1e300);
     for (size_t k = 0; k < components; ++k) {
       second = xsimd::select(entry(k) > second, xsimd::min(entry(k), top), second);
-      top = xsimd::select(entry(k) > top, entry(k), top);
+      top = raised(top, entry(k));
     }
     const auto share = [&](Vec log_ratio) BELLMIX_LAMBDA { return keep(log_ratio > -700.0, exp_normal(log_ratio)); };
     Vec others(-1.0);  // about the runner-up, less the likeliest, which is capped at one
@@ -108,7 +106,7 @@ void largest(const double* joint, size_t components, size_t rows, double* index)
     for (size_t k = 0; k < components; ++k) {
       const Vec entry = load(joint + k * kBlockRows + i);
       const Mask higher = entry > top;
-      top = xsimd::select(higher, entry, top);
+      top = raised(top, entry);
       best = xsimd::select(higher, Vec(static_cast<double>(static_cast<int>(k))), best);
     }
     store(index + i, best);

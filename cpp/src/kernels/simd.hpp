@@ -38,8 +38,11 @@ BELLMIX_INLINE Bits bits_of(Vec v) { return xsimd::bitwise_cast<std::uint64_t>(v
 BELLMIX_INLINE Vec from_bits(Bits b) { return xsimd::bitwise_cast<double>(b); }
 BELLMIX_INLINE Vec keep(Mask mask, Vec v) { return xsimd::select(mask, v, Vec(0.0)); }
 // Both pass a NaN in v through.
-BELLMIX_INLINE Vec at_most(Vec v, double bound) { return xsimd::select(v > bound, Vec(bound), v); }
-BELLMIX_INLINE Vec at_least(Vec v, double bound) { return xsimd::select(v < bound, Vec(bound), v); }
+BELLMIX_INLINE Vec at_most(Vec v, double bound) { return xsimd::min(v, Vec(bound)); }
+BELLMIX_INLINE Vec at_least(Vec v, double bound) { return xsimd::max(v, Vec(bound)); }
+// Both ignore a NaN in v, which NEON's min and max would not. On x86, each is still one instruction.
+BELLMIX_INLINE Vec lowered(Vec low, Vec v) { return v.data < low.data ? v.data : low.data; }
+BELLMIX_INLINE Vec raised(Vec high, Vec v) { return v.data > high.data ? v.data : high.data; }
 
 // x - loc, or zero for a missing cell if there may be any.
 template <bool WithGaps>

@@ -36,8 +36,8 @@ double AngleBlocks::first_angle(size_t column) const {
   return 0;
 }
 
-Turn AngleBlocks::Range::turn(const Circle& circle) const {
-  return resolve_turn(circle, std::max({-low, high, 0.0}), low < 0, "x");
+Turn AngleBlocks::Range::turn(const Circle& circle, std::string_view name) const {
+  return resolve_turn(circle, largest(), low < 0, name);
 }
 
 AngleBlocks::Range AngleBlocks::sum(size_t column, double cycles_each, std::span<double> total,

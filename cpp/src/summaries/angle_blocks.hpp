@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
+#include <string_view>
 
 #include "bellmix/circular.hpp"
 #include "support/numbers.hpp"
@@ -19,8 +21,9 @@ class AngleBlocks {
     double high = -kInf;
 
     void extend(const Range& other) { *this = {std::min(low, other.low), std::max(high, other.high)}; }
-    // Refuses degrees that were given as radians.
-    Turn turn(const Circle& circle) const;
+    double largest() const { return std::max({-low, high, 0.0}); }
+    // Refuses degrees that were given as radians, in the argument of this name.
+    Turn turn(const Circle& circle, std::string_view name = "x") const;
   };
 
   double weight_unit() const { return weight_unit_; }
@@ -37,5 +40,8 @@ class AngleBlocks {
   std::optional<DataView> weights_;
   double weight_unit_ = 1;
 };
+
+// Its direction is not yet placed in a turn. Extends `range` by the column's.
+Resultant resultant_of(const AngleBlocks& blocks, size_t column, double period, AngleBlocks::Range& range);
 
 }  // namespace bellmix

@@ -31,23 +31,6 @@ double within_a_turn(double angle, double period) {
   return std::abs(angle) <= period ? angle : std::remainder(angle, period);
 }
 
-Resultant resultant_of(const AngleBlocks& blocks, size_t column, double period, AngleBlocks::Range& range) {
-  constexpr std::array kForwards = {1.0, 0.0};
-  double pivot = within_a_turn(blocks.first_angle(column), period);
-  for (int attempt = 0;; ++attempt) {
-    std::array<double, 5> sums{};
-    range.extend(blocks.sum(column, 4, sums, [&](double* x, const double* weights, size_t rows, double* to) {
-      kernels().turn_offsets(x, rows, {&pivot}, period, 1, x);
-      kernels().unit_circle(period, rows, x);
-      kernels().diagonal_moments(x, 2, rows, {kForwards.data()}, weights, to);
-    }));
-    if (!(sums[0] > 0)) return {kNaN, kNaN, kNaN, {}};
-    const Moments moments{sums[1] / sums[0], sums[2] / sums[0], (sums[3] + sums[4]) / sums[0]};
-    pivot += std::atan2(moments.across, 1 + moments.along) * (period / (2 * kPi));
-    if (attempt == 1 || !(moments.moved() > 100 * moments.spread())) return moments.resultant(pivot);
-  }
-}
-
 // For a block of columns too short to fill the lanes, which then run over the columns. False unless all are finite.
 bool short_resultants(const DataView& angles, size_t first, double period, std::span<Resultant> out,
                       AngleBlocks::Range& range) {
@@ -83,6 +66,23 @@ bool short_resultants(const DataView& angles, size_t first, double period, std::
 }
 
 }  // namespace
+
+Resultant resultant_of(const AngleBlocks& blocks, size_t column, double period, AngleBlocks::Range& range) {
+  constexpr std::array kForwards = {1.0, 0.0};
+  double pivot = within_a_turn(blocks.first_angle(column), period);
+  for (int attempt = 0;; ++attempt) {
+    std::array<double, 5> sums{};
+    range.extend(blocks.sum(column, 4, sums, [&](double* x, const double* weights, size_t rows, double* to) {
+      kernels().turn_offsets(x, rows, {&pivot}, period, 1, x);
+      kernels().unit_circle(period, rows, x);
+      kernels().diagonal_moments(x, 2, rows, {kForwards.data()}, weights, to);
+    }));
+    if (!(sums[0] > 0)) return {kNaN, kNaN, kNaN, {}};
+    const Moments moments{sums[1] / sums[0], sums[2] / sums[0], (sums[3] + sums[4]) / sums[0]};
+    pivot += std::atan2(moments.across, 1 + moments.along) * (period / (2 * kPi));
+    if (attempt == 1 || !(moments.moved() > 100 * moments.spread())) return moments.resultant(pivot);
+  }
+}
 
 double Resultant::deviation() const {
   return std::sqrt(std::abs(2 * (length < 0.5 ? std::log(length) : std::log1p(-variance)))) * (turn.period / (2 * kPi));
