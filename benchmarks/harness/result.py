@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from benchmarks.harness.spec import Contender, Measurement, Row, Table
 from benchmarks.harness.worker import Failure, Outcome
 
+_NOISE = 1.5  # a shared machine's speed drifts this much within seconds
+
 
 @dataclass(frozen=True)
 class Result:
@@ -37,6 +39,19 @@ class Result:
             return None if self.ratio is None else self.ratio >= self.row.target
         ours = self.cost(self.row.ours)
         return None if ours is None else ours < self.row.target
+
+    @property
+    def is_close(self) -> bool:
+        """Whether noise could move the ratio across its target, from either side."""
+        return bool(self.ratio and self.row.target and 1 / _NOISE < self.ratio / self.row.target < _NOISE)
+
+    def with_best_of(self, other: "Result") -> "Result":
+        """Each contender's lower cost in two rounds in which all agreed."""
+
+        def lower(contender: Contender) -> Outcome:
+            return min(self, other, key=lambda result: result.cost(contender) or math.inf).outcomes[contender.name]
+
+        return Result(self.table, self.row, {contender.name: lower(contender) for contender in self.row.contenders})
 
     @property
     def errors(self) -> list[str]:
