@@ -35,14 +35,15 @@ def estimators() -> Iterator[Comparison]:
 
 
 def _step(fit: Fit, steps: int) -> float:
-    return (min(fit(1 + steps)[0] for _ in range(2)) - min(fit(1)[0] for _ in range(2))) / steps
+    return (min(fit(1 + steps)[0] for _ in range(3)) - min(fit(1)[0] for _ in range(3))) / steps
 
 
 def cpp() -> Iterator[Comparison]:
     """One iteration through the C++ interface, beside Armadillo's."""
-    for n, d, k in SHAPES:
+    for n, d, k in SHAPES[:-1]:  # on the last, starting Armadillo's threads varies by more than its steps take
         for form in "full", "diag":
             # Armadillo stops at convergence, which one component reaches at once.
             problem = Problem(n, d, max(k, 2), covariance_type=form)
             with contextlib.suppress(NotInstalledError):
-                yield problem.name, _step(from_cpp(problem), 30), _step(external.armadillo(problem), 2)
+                peer_steps = 3 if form == "full" and n * d > 100_000 else 15
+                yield problem.name, _step(from_cpp(problem), 60), _step(external.armadillo(problem), peer_steps)

@@ -13,11 +13,18 @@ __all__ = ["bessel_ratio", "bessel_ratio_inverse", "log_bessel_i"]
 
 
 def _elementwise(function: Callable[[Any, Any], Any], x: Any, x_name: str, parameter: Any, name: str) -> Any:
-    if type(x) is float and type(parameter) in (int, float):
+    # Reading and reshaping cost more than a few values do, so the usual calls skip them.
+    is_number = type(parameter) in (int, float)
+    if is_number and type(x) is float:
         return np.float64(function(x, parameter))
-    values, parameters = read(x, x_name)[0], read(parameter, name)[0]
+    values = read(x, x_name)[0]
+    if is_number and values.ndim == 1:
+        return function(values, float(parameter))
+    parameters = read(parameter, name)[0]
     if parameters.ndim == 0:
         return function(values.reshape(-1), float(parameters)).reshape(values.shape)[()]
+    if values.ndim == 1 and values.shape == parameters.shape:
+        return function(values, parameters)
     if values.ndim == 0:
         values = np.full(parameters.shape, values)
     elif values.shape != parameters.shape:

@@ -256,5 +256,7 @@ class BaseMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError(f"Invalid value for 'n_samples': {n_samples}. The sampling requires at least one sample.")
         random_state = self._random_state()
         counts = random_state.multinomial(_arguments.count(n_samples, "n_samples"), model.weights)
-        parts = [part.rvs(count, random_state) for part, count in zip(model.components, counts, strict=True) if count]
+        components = model.components
+        seed = _arguments.seed(random_state)  # once: a draw from NumPy costs more than a small component's rows
+        parts = [components[j].rvs(n, seed ^ j) for j, n in enumerate(counts.tolist()) if n]
         return np.concatenate(parts), np.repeat(np.arange(len(counts)), counts)
