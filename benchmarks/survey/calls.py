@@ -18,9 +18,10 @@ def _beside_scipy(n: int) -> Iterator[tuple[str, Callable[[], Any], Callable[[],
     for ours, theirs in (
         (bm.Normal(), stats.norm()),
         (bm.StudentT(4), stats.t(4)),
+        (bm.StudentT(2.5), stats.t(2.5)),
         (bm.Uniform(low=0, high=1), stats.uniform()),
     ):
-        name = type(ours).__name__
+        name = f"{type(ours).__name__}{list(theirs.args) or ''}"
         for method, values in ("pdf", x), ("cdf", x), ("logsf", x), ("ppf", p), ("interval", p), ("rvs", n):
             yield f"{name}.{method}", partial(getattr(ours, method), values), partial(getattr(theirs, method), values)
     if n > 1:

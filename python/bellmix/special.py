@@ -17,18 +17,18 @@ def _elementwise(function: Callable[[Any, Any], Any], x: Any, x_name: str, param
     is_number = type(parameter) in (int, float)
     if is_number and type(x) is float:
         return np.float64(function(x, parameter))
-    values = read(x, x_name)[0]
+    values = np.array(x) if type(x) is float else read(x, x_name)[0]
     if is_number and values.ndim == 1:
         return function(values, float(parameter))
     parameters = read(parameter, name)[0]
     if parameters.ndim == 0:
         return function(values.reshape(-1), float(parameters)).reshape(values.shape)[()]
-    if values.ndim == 1 and values.shape == parameters.shape:
-        return function(values, parameters)
     if values.ndim == 0:
-        values = np.full(parameters.shape, values)
+        values = values.repeat(parameters.size).reshape(parameters.shape)
     elif values.shape != parameters.shape:
         values, parameters = np.broadcast_arrays(values, parameters)
+    if values.ndim == 1:
+        return function(values, parameters)
     return function(values.reshape(-1), parameters.reshape(-1)).reshape(values.shape)
 
 

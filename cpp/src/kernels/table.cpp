@@ -10,7 +10,7 @@
 #include "kernels/moments.hpp"
 #include "kernels/posterior.hpp"
 #include "kernels/student.hpp"
-#include "kernels/student_tails.hpp"
+#include "kernels/student_quantiles.hpp"
 #include "kernels/triangles.hpp"
 
 #define BELLMIX_QUOTE(level) #level
