@@ -26,11 +26,14 @@ struct Root {
   double low;
   double high;
   double miss = kInf;
+  bool low_falls_short = false;  // the first bracket may start at the root
 
   // Moves x, given the mass and density there. `rising` is 1 if the mass grows with x, and -1 if not. True when done.
   bool advance(double& x, double mass, double density, double rising) {
     if (mass == target) return true;
-    ((mass - target) * rising > 0 ? high : low) = x;
+    const bool passed = (mass - target) * rising > 0;
+    (passed ? high : low) = x;
+    low_falls_short = low_falls_short || !passed;
     const double relative = (mass - target) / target;
     // Far from the root, a tail is closer to exponential than to linear.
     const double step = (std::abs(relative) < 0.5 ? target - mass : -std::log(mass / target) * mass) / density * rising;
@@ -38,12 +41,17 @@ struct Root {
         std::exchange(miss, std::abs(relative) < 0.5 ? std::abs(relative) : std::abs(std::log(mass / target)));
     const double next = x + step;
     const bool inside = next >= low && next <= high;
-    if (next == x || (miss < 1e-12 && earlier < 1e-5)) {
+    if ((next == x && std::isfinite(density)) || (miss < 1e-12 && earlier < 1e-5)) {
       if (inside) x = next;
-      return std::isfinite(density) || miss < 1e-12;
+      return true;
     }
     x = inside && miss < earlier / 2 ? next : middle_double(low, high);
-    return !(std::nextafter(low, kInf) < high);
+    if (std::nextafter(low, kInf) < high) return false;
+    if (!std::isfinite(high - low)) return true;
+    // No double has the mass, as at a point mass. The quantile is the first that passes it, which may be `low` itself.
+    const bool settled = low_falls_short || low == high;
+    x = settled ? high : low;
+    return settled;
   }
 };
 

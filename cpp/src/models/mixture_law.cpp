@@ -6,7 +6,6 @@
 #include "bellmix/mixture.hpp"
 #include "em/scoring.hpp"
 #include "families/arguments.hpp"
-#include "families/quantiles.hpp"
 #include "models/calls.hpp"
 #include "models/scorer.hpp"
 #include "support/errors.hpp"
@@ -92,22 +91,23 @@ void MixtureLaw::far_log_tail(Side side, const double* x, size_t n, double* out)
 }
 
 // The mixture's quantile lies between those of its components.
+void MixtureLaw::bracket_by_components(Side side, const double* p, size_t n, double* low, double* high,
+                                       double* guess) const {
+  std::fill_n(low, n, kInf);
+  std::fill_n(high, n, -kInf);
+  for_each_component([&](const Law& law, double /*weight*/) {
+    law.quantile(side, p, n, guess);
+    for (size_t i = 0; i < n; ++i) low[i] = std::min(low[i], guess[i]);
+    for (size_t i = 0; i < n; ++i) high[i] = std::max(high[i], guess[i]);
+  });
+  for (size_t i = 0; i < n; ++i) {
+    const double way = side == Side::lower ? p[i] : 1 - p[i];
+    guess[i] = std::isfinite(high[i] - low[i]) ? low[i] + way * (high[i] - low[i]) : std::clamp(0.0, low[i], high[i]);
+  }
+}
+
 void MixtureLaw::quantile(Side side, const double* p, size_t n, double* out) const {
-  invert_tail(*this, side, p, n, out,
-              [&](Side from, const double* mass, size_t count, double* low, double* high, double* guess) {
-                std::fill_n(low, count, kInf);
-                std::fill_n(high, count, -kInf);
-                for_each_component([&](const Law& law, double /*weight*/) {
-                  law.quantile(from, mass, count, guess);
-                  for (size_t i = 0; i < count; ++i) low[i] = std::min(low[i], guess[i]);
-                  for (size_t i = 0; i < count; ++i) high[i] = std::max(high[i], guess[i]);
-                });
-                for (size_t i = 0; i < count; ++i) {
-                  const double way = from == Side::lower ? mass[i] : 1 - mass[i];
-                  guess[i] = std::isfinite(high[i] - low[i]) ? low[i] + way * (high[i] - low[i])
-                                                             : std::clamp(0.0, low[i], high[i]);
-                }
-              });
+  ladder_.invert(*this, side, p, n, out, [this](auto... given) { bracket_by_components(given...); });
 }
 
 double MixtureLaw::arc_mass(double start, double end) const {

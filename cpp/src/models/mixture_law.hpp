@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "families/law.hpp"
+#include "families/quantile_ladder.hpp"
 
 namespace bellmix {
 
@@ -39,6 +40,7 @@ class MixtureLaw final : public Law {
   using SidedFunction = void (Law::*)(Side, const double*, size_t, double*) const;
   void weighted_sum(SidedFunction function, Side side, const double* x, size_t n, double* out) const;
   void far_log_tail(Side side, const double* x, size_t n, double* out) const override;
+  void bracket_by_components(Side side, const double* p, size_t n, double* low, double* high, double* guess) const;
   // Calls visit(law, weight) for the components that have weight.
   template <class Visit>
   void for_each_component(const Visit& visit) const {
@@ -50,6 +52,7 @@ class MixtureLaw final : public Law {
   std::vector<Distribution> components_;
   std::vector<double> weights_;
   std::vector<double> cumulative_weights_;  // before each component
+  QuantileLadder ladder_;
 };
 
 }  // namespace bellmix
