@@ -2,6 +2,7 @@
 
 import pickle
 
+import mpmath as mp
 import numpy as np
 import pandas as pd
 import pytest
@@ -146,3 +147,18 @@ def test_the_bootstrap_keeps_angles_and_the_background():
 def test_bad_questions_are_named(call, message):
     with pytest.raises((ValueError, TypeError), match=message):
         call()
+
+
+@pytest.mark.parametrize("df", [0.05, 1, 4.5, 300, 1e9, np.inf])
+@pytest.mark.parametrize("d", [1, 2, 3, 8, 101, 1600])
+def test_p_values_match_mpmath(d, df):
+    def exact(root):
+        h = mp.mpf(root) ** 2 / 2
+        if np.isinf(df):
+            return mp.gammainc(d / 2, h, regularized=True)
+        return mp.betainc(df / 2, d / 2, 0, df / (df + 2 * h), regularized=True)
+
+    roots = np.sqrt([0, 1e-20, 0.3, d, 3 * d, 500, 1320, 1350] + [1e30, 1e300] * (df < 1e3))
+    found = bm.MultivariateT(df=df, loc=np.zeros(d), shape=np.eye(d)).outlier_pvalue(np.outer(roots, np.eye(d)[0]))
+    with mp.workdps(1500 if 1e12 < d * df < np.inf else 60):  # mpmath's series then cancels over thousands of digits
+        assert_allclose(found, [float(exact(root)) for root in roots], rtol=1e-12)

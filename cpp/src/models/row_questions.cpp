@@ -4,9 +4,11 @@
 #include <cmath>
 #include <numeric>
 
+#include "bellmix/families.hpp"
 #include "bellmix/mixture.hpp"
 #include "em/scoring.hpp"
 #include "families/arguments.hpp"
+#include "families/distance_tails.hpp"
 #include "families/elliptical.hpp"
 #include "models/calls.hpp"
 #include "models/mixture_law.hpp"
@@ -212,7 +214,7 @@ void Distribution::outlier_pvalue(const DataView& x, std::span<double> out) cons
   check_output_size(out.size(), x.rows());
   const Mixture mixture = elliptical_components(*this);
   const std::vector<Distribution> components = mixture.components();
-  const std::vector<double> dfs = dfs_of(components);
+  const std::vector<Lazy<StudentT>> units(components.size());
   const Columns all = first_indices(dimension());
   for_each_piece(mixture, x, [&](size_t offset, const DataView& piece) {
     std::vector<Columns> members(components.size());
@@ -222,10 +224,12 @@ void Distribution::outlier_pvalue(const DataView& x, std::span<double> out) cons
       const std::vector<double> cells = copy_of(piece, members[k], all);
       measure_rows(components[k].law(), {cells.data(), members[k].size(), all.size()},
                    [&](size_t /*k*/, size_t first, size_t rows, const Elliptical::Measured& measured) {
-                     for (size_t i = 0; i < rows; ++i) {
-                       out[offset + members[k][first + i]] =
-                           distance_tail(distance_of(measured, i), measured.observed[i], dfs[k]);
-                     }
+                     const Scratch distances(rows);
+                     const Scratch tails(rows);
+                     for (size_t i = 0; i < rows; ++i) distances[i] = distance_of(measured, i);
+                     const StudentT& unit = units[k].get([&] { return StudentT(components[k].law().df()); });
+                     distance_tails(unit.law(), distances.data(), measured.observed, rows, tails.data());
+                     for (size_t i = 0; i < rows; ++i) out[offset + members[k][first + i]] = tails[i];
                    });
     }
   });

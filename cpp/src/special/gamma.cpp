@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <boost/math/special_functions/beta.hpp>
 #include <boost/math/special_functions/digamma.hpp>
 #include <boost/math/special_functions/gamma.hpp>
 #include <boost/math/special_functions/trigamma.hpp>
@@ -89,13 +88,6 @@ double variance_inflation(double df) {
 
 double mean_log_kernel_drop(double eta, size_t d) {
   return (1 + real(d) * eta) * (real(d) / 2 - eta * student_constant(eta, d).slope);
-}
-
-double distance_tail(double distance, double d, double df) {
-  if (!(distance < kInf)) return distance == kInf ? 0 : kNaN;
-  if (df > 1e15) return boost::math::gamma_q(d / 2, distance / 2, MathPolicy());
-  if (distance < df) return boost::math::ibetac(d / 2, df / 2, distance / (df + distance), MathPolicy());
-  return boost::math::ibeta(df / 2, d / 2, df / (df + distance), MathPolicy());
 }
 
 // By Fisher's identity, the M-step's equation is h(new) = h(old) + 2 eta^2 score, with h = log_minus_digamma.

@@ -25,9 +25,6 @@ double variance_inflation(double df);
 // The mean of minus the log-kernel, which is d / 2 for the Gaussian.
 double mean_log_kernel_drop(double eta, std::size_t d);
 
-// The mass beyond a squared distance in d dimensions: a tail of F, or of chi-square for infinite df.
-double distance_tail(double distance, double d, double df);
-
 // The classical EM update of eta, given the mean derivative of the log-likelihood in eta.
 double em_update_of_eta(double eta, double mean_score);
 
