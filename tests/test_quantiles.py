@@ -55,3 +55,15 @@ def test_a_point_mass_holds_its_whole_range_of_quantiles():
     assert_array_equal(law.isf(1 - inside), 90)
     outside = NEAR_STEPS[(NEAR_STEPS < 0.124) | (NEAR_STEPS > 0.626)]
     assert_allclose(law.cdf(law.ppf(outside)), outside, rtol=1e-12)
+
+
+@pytest.mark.parametrize("width", [1e-15, 1e-16, 1e-17, 1e-300])
+def test_a_spike_does_not_stop_the_search(width):
+    law = bm.Mixture([bm.Normal(0), bm.Normal(5, width), bm.Normal(10)], [0.7, 0.1, 0.2])
+    assert_allclose([law.ppf(0.5), law.isf(0.5)], bm.Normal().ppf(0.5 / 0.7), rtol=1e-12)
+    assert_allclose(law.ppf([0.71, 0.75, 0.79]), 5, rtol=1e-15)
+
+
+def test_quantiles_beyond_the_doubles_are_infinite():
+    law = bm.Mixture([bm.StudentT(0.001), bm.Normal()], [0.5, 0.5])
+    assert_array_equal(law.ppf([1e-5, 0.1, 0.9]), [-np.inf, -np.inf, np.inf])

@@ -26,6 +26,7 @@ struct Root {
   double low;
   double high;
   double miss = kInf;
+  double stalled = kNaN;         // where the last step rounded to nothing
   bool low_falls_short = false;  // the first bracket may start at the root
 
   // Moves x, given the mass and density there. `rising` is 1 if the mass grows with x, and -1 if not. True when done.
@@ -34,6 +35,10 @@ struct Root {
     const bool passed = (mass - target) * rising > 0;
     (passed ? high : low) = x;
     low_falls_short = low_falls_short || !passed;
+    if (const double before = std::exchange(stalled, kNaN); !std::isnan(before) && is_closed()) {
+      x = before;
+      return true;
+    }
     const double relative = (mass - target) / target;
     // Far from the root, a tail is closer to exponential than to linear.
     const double step = (std::abs(relative) < 0.5 ? target - mass : -std::log(mass / target) * mass) / density * rising;
@@ -41,16 +46,27 @@ struct Root {
         std::exchange(miss, std::abs(relative) < 0.5 ? std::abs(relative) : std::abs(std::log(mass / target)));
     const double next = x + step;
     const bool inside = next >= low && next <= high;
-    if ((next == x && std::isfinite(density)) || (miss < 1e-12 && earlier < 1e-5)) {
+    if (miss < 1e-12 && (next == x || earlier < 1e-5)) {
       if (inside) x = next;
       return true;
     }
+    // A spike narrower than the doubles stalls Newton's method wherever the root is, so the next double must confirm
+    // it.
+    if (next == x) {
+      if (is_closed()) return true;
+      stalled = std::exchange(x, std::nextafter(x, passed ? low : high));
+      return false;
+    }
     x = inside && miss < earlier / 2 ? next : middle_double(low, high);
-    if (std::nextafter(low, kInf) < high) return false;
-    if (!std::isfinite(high - low)) return true;
-    // No double has the mass, as at a point mass. The quantile is the first that passes it, which may be `low` itself.
-    const bool settled = low_falls_short || low == high;
-    x = settled ? high : low;
+    return is_closed() && choose_end(x);
+  }
+
+  bool is_closed() const { return !(std::nextafter(low, kInf) < high); }
+
+  // No double has the mass, as at a point mass. The quantile is the first that passes it, which may be `low` itself.
+  bool choose_end(double& x) const {
+    const bool settled = low_falls_short || low == high || !std::isfinite(high - low);
+    x = settled && low > -kInf ? high : low;
     return settled;
   }
 };
