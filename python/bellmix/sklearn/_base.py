@@ -258,5 +258,5 @@ class BaseMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
         counts = random_state.multinomial(_arguments.count(n_samples, "n_samples"), model.weights)
         components = model.components
         seed = _arguments.seed(random_state)  # once: a draw from NumPy costs more than a small component's rows
-        parts = [components[j].rvs(n, seed ^ j) for j, n in enumerate(counts.tolist()) if n]
+        parts = [components[j]._core.rvs(n, seed ^ j) for j, n in enumerate(counts.tolist()) if n]
         return np.concatenate(parts), np.repeat(np.arange(len(counts)), counts)
