@@ -41,9 +41,8 @@ def _step(fit: Fit, steps: int) -> float:
 def cpp() -> Iterator[Comparison]:
     """One iteration through the C++ interface, beside Armadillo's."""
     for n, d, k in SHAPES[:-1]:  # on the last, starting Armadillo's threads varies by more than its steps take
-        for form in "full", "diag":
+        for form, peer_steps in ("full", 3), ("diag", 15):
             # Armadillo stops at convergence, which one component reaches at once.
             problem = Problem(n, d, max(k, 2), covariance_type=form)
             with contextlib.suppress(NotInstalledError):
-                peer_steps = 3 if form == "full" and n * d > 100_000 else 15
                 yield problem.name, _step(from_cpp(problem), 60), _step(external.armadillo(problem), peer_steps)
