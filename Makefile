@@ -1,4 +1,4 @@
-# Each target sets up what it needs in .venv. It takes only Python 3.10 or later and a C++20 compiler.
+# Each target sets up what it needs in .venv. It takes only Python 3.15 or later and a C++20 compiler.
 
 PYTHON ?= python3
 VENV := $(CURDIR)/.venv

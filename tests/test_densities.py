@@ -161,7 +161,7 @@ def test_a_few_wide_rows_score_as_they_do_among_many(df):
 )
 def test_each_value_may_have_its_own_order(function):
     x, orders = 10 ** rng(0).uniform(-3, 2, 2000), 2 + 10 ** rng(1).uniform(-2, 2.5, 2000)
-    assert_allclose(function(x, orders), list(map(function, x.tolist(), orders.tolist())), rtol=2e-15)
+    assert_allclose(function(x, orders), list(map(function, x.tolist(), orders.tolist(), strict=False)), rtol=2e-15)
 
 
 @pytest.mark.parametrize("dim", [3e5, 1e8, 1e15])

@@ -30,7 +30,10 @@ def as_lines(results: Sequence[Result]) -> list[str]:
         grid.append(["geometric mean", *[""] * len(names), times(means["ratio"]), times(means["target"]), ""])
 
     widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
-    lines = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip() for row in grid]
+    lines = [
+        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:], strict=False)]).rstrip()
+        for row in grid
+    ]
     if not all(peer.ranked for result in results for peer in result.row.peers):
         lines.append("The ratio is to the fastest peer that is not in brackets.")
     return lines

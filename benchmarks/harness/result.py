@@ -45,7 +45,7 @@ class Result:
         """Whether noise could move the ratio across its target, from either side."""
         return bool(self.ratio and self.row.target and 1 / _NOISE < self.ratio / self.row.target < _NOISE)
 
-    def with_best_of(self, other: "Result") -> "Result":
+    def with_best_of(self, other: Result) -> Result:
         """Each contender's lower cost in two rounds in which all agreed."""
 
         def lower(contender: Contender) -> Outcome:

@@ -7,14 +7,14 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def timed(call: Callable[[], T]) -> tuple[float, T]:
+def timed[T](call: Callable[[], T]) -> tuple[float, T]:
     """Returns the seconds that a call took, and its result."""
     start = time.perf_counter()
     result = call()
     return time.perf_counter() - start, result
 
 
-def best_time(call: Callable[[], T], budget: float = 0.6) -> tuple[float, T]:
+def best_time[T](call: Callable[[], T], budget: float = 0.6) -> tuple[float, T]:
     """Returns the least seconds of a call that is repeated for about `budget` seconds, and its result."""
     best, result = timed(call)
     if best > 4 * budget:

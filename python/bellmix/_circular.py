@@ -26,7 +26,7 @@ class VonMises(OnTurn, Fittable, kind="VonMises"):
     @classmethod
     def from_gaussian(
         cls, loc_xy: ArrayLike, sigma: float, *, period: float | None = None, low: float | None = None
-    ) -> "VonMises":
+    ) -> VonMises:
         """An isotropic Gaussian in the plane, conditioned on the unit circle."""
         centre = read(loc_xy, "loc_xy")[0].ravel().tolist()
         return wrap_as(

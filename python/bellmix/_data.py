@@ -54,7 +54,7 @@ def _from_objects(array: NDArray[Any], name: str) -> Array:
             if isinstance(value, str | bytes | complex | np.complexfloating):
                 raise TypeError
             out[position] = float(value)
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             index = np.unravel_index(position, array.shape)
             place = "".join(f", {axis} {i}" for axis, i in zip(("row", "column"), index, strict=False))
             kind = "text" if isinstance(value, str | bytes) else type(value).__name__

@@ -25,7 +25,7 @@ class Distribution:
     _core: Core
     _cache: dict[str, Any]
     _kind: ClassVar[str]
-    _classes: ClassVar[dict[str, type["Distribution"]]] = {}
+    _classes: ClassVar[dict[str, type[Distribution]]] = {}
 
     def __init_subclass__(cls, kind: str = "") -> None:
         if kind:
@@ -167,7 +167,7 @@ class Fittable(Single):
         return wrap_as(cls, core)
 
 
-def wrap_as(cls: type[Self], core: Core) -> Self:
+def wrap_as[Self: "Distribution"](cls: type[Self], core: Core) -> Self:
     distribution = object.__new__(cls)
     distribution._adopt(core)
     return distribution

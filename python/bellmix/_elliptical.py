@@ -42,7 +42,7 @@ class StudentT(_LocationScale, kind="StudentT"):
         super().__init__(df=df, loc=loc, scale=scale)
 
     @classmethod
-    def from_gamma(cls, loc: float, a: float, b: float) -> "StudentT":
+    def from_gamma(cls, loc: float, a: float, b: float) -> StudentT:
         """The Gaussian whose precision is Gamma(a, rate b), with the precision integrated out."""
         numbers = (_arguments.number(value, name) for name, value in {"loc": loc, "a": a, "b": b}.items())
         return wrap_as(cls, _core.Distribution.from_gamma(*numbers))

@@ -26,7 +26,7 @@ class Product(Joint, Single, kind="Product"):
                 (list(keys) if isinstance(keys, Iterable) and not isinstance(keys, str) else [keys], law)
                 for keys, law in parts
             ]
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise TypeError("parts must be a sequence of (columns, distribution) pairs") from None
         every = [key for keys, _ in pairs for key in keys]
         names = every if all(isinstance(key, str) for key in every) else []

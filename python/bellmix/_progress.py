@@ -55,7 +55,7 @@ class Reporter:
             stage = f"iteration {iteration}, log-likelihood {log_likelihood:.3f}" if iteration else "searching"
             self._bar.set_description_str(f"bellmix: {stage}")
 
-    def __enter__(self) -> "Reporter":
+    def __enter__(self) -> Reporter:
         return self
 
     def __exit__(self, *exception: object) -> None:
