@@ -48,9 +48,13 @@ __all__ = [
     "special",
 ]
 
+# A class registers its kind when its module runs, and `load` and fits need them all, even with PYTHON_LAZY_IMPORTS=all.
+for _name in __all__:
+    getattr(importlib.import_module(__name__), _name)
+
 
 def __getattr__(name: str) -> Any:
-    """Imports the modules that need an extra on first use."""
+    """Imports the modules that need an extra on first use. A `lazy import` would break `help` without the extra."""
     if name in ("plot", "sklearn"):
         return importlib.import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,7 +1,6 @@
 """What a fit warns of."""
 
 import os
-import sys
 import warnings
 from collections.abc import Sequence
 
@@ -18,10 +17,7 @@ class DegenerateFitWarning(UserWarning):
 
 def warn(message: str, category: type[Warning]) -> None:
     """Warns at the user's line, however deep in the package the call is."""
-    level, frame = 1, sys._getframe()
-    while frame.f_back is not None and frame.f_code.co_filename.startswith(_PACKAGE):
-        level, frame = level + 1, frame.f_back
-    warnings.warn(message, category, stacklevel=level)
+    warnings.warn(message, category, skip_file_prefixes=(_PACKAGE,))
 
 
 def listed(noun: str, items: Sequence[object]) -> str:
