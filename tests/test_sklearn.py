@@ -9,7 +9,7 @@ import pytest
 from helpers import FORMS, clusters, purity, rng
 from numpy.testing import assert_allclose, assert_array_equal
 from pytest import approx
-from sklearn import exceptions, mixture, model_selection, pipeline, preprocessing
+from sklearn import config_context, exceptions, mixture, model_selection, pipeline, preprocessing
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import bellmix as bm
@@ -117,6 +117,19 @@ def test_sample_and_verbose(capsys):
     rows, labels = GaussianMixture(3, verbose=2, verbose_interval=1, random_state=0).fit(X).sample(5000)
     assert np.all(np.diff(labels) >= 0) and rows.mean(axis=0) == approx(X.mean(axis=0), abs=0.1)
     assert capsys.readouterr().out.startswith("Initialization 0\n  Iteration 1\t time lapse")
+
+
+def test_routed_weights_arrive_without_a_request():
+    weights = rng(0).integers(1, 9, len(X))
+    with config_context(enable_metadata_routing=True):
+        steps = pipeline.make_pipeline(GaussianMixture()).fit(X, sample_weight=weights)
+        assert steps.score(X, sample_weight=weights) == approx(steps[0].lower_bound_)
+    assert_allclose(steps[0].means_[0], np.average(X, axis=0, weights=weights))
+
+
+def test_the_html_view_lists_fitted_attributes():
+    assert "precisions_cholesky_" not in GaussianMixture()._repr_html_()
+    assert "precisions_cholesky_" in GaussianMixture().fit(X)._repr_html_()
 
 
 def test_a_search_over_a_pipeline():

@@ -1,33 +1,38 @@
 """What the three estimators share."""
 
+import copy
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from numbers import Integral, Real
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn import exceptions
+from sklearn import exceptions, get_config
 from sklearn.base import BaseEstimator, DensityMixin
 from sklearn.utils import assert_all_finite, check_random_state
 from sklearn.utils._param_validation import Interval
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.metadata_routing import AutoRequestMixin
+from sklearn.utils.validation import check_is_fitted
 
 from .. import _arguments, _core, _warnings
-from .._data import Array, Floats, real_array
+from .._data import Array, Floats
 from .._distribution import wrap_as
 from .._fitting import fit_mixture, fit_quietly, warn_of_degeneracy
 from .._mixture import Mixture
 from .._request import core_options
 from .._results import MixtureFit, Progress
+from ._input import fitted_names, row_weights, rows_of
 
-Self = TypeVar("Self", bound="BaseMixture")
+# With n_components, these say which model is fitted. The other parameters only say how.
+_DEFINING = "covariance_type", "df", "period", "low"
 
 
 class ConvergenceWarning(exceptions.ConvergenceWarning, _warnings.ConvergenceWarning):  # type: ignore[misc]
     """A filter for either library's warning catches it."""
 
 
-class BaseMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
+class BaseMixture(AutoRequestMixin, DensityMixin, BaseEstimator):  # type: ignore[misc]
     """A subclass gives its options for `fit_mixture`, and sets its own attributes from a model."""
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
@@ -85,33 +90,59 @@ class BaseMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return self._model
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "_model" in state and "_fitted_definition" not in state:
+            self._fitted_definition = self._definition()
+
+    def _definition(self) -> dict[str, Any]:
+        """A copy, since a mapping of periods can be changed in place."""
+        return {name: copy.copy(getattr(self, name)) for name in _DEFINING if hasattr(self, name)}
+
+    def _model_definition(self) -> dict[str, Any]:
+        """The definition that `model_` has."""
+        return getattr(self, "_fitted_definition", None) or self._definition()
+
+    def _model_to_continue(self, how: str, free: Collection[str] = ()) -> Mixture:
+        """`model_`, unless a parameter outside `free` now asks for another model."""
+        model = self.model_
+        before = {"n_components": len(model.weights)} | self._model_definition()
+        now = {"n_components": self.n_components} | self._definition()
+        if changes := [
+            f"{name} has changed from {before[name]!r} to {now[name]!r}"
+            for name in now
+            if name not in free and not np.array_equal(before[name], now[name])
+        ]:
+            raise ValueError(
+                f"{how} continues the fitted model, but {' and '.join(changes)}: "
+                f"call fit{' with warm_start=False' * bool(self.warm_start)} to start again"
+            )
+        return model
+
+    @contextmanager
+    def _draft(self) -> Iterator[Self]:
+        """A shallow copy to fit. Its state replaces this one's in a single step, if nothing was raised."""
+        draft = object.__new__(type(self))
+        draft.__dict__ = vars(self).copy()
+        yield draft
+        self.__dict__ = draft.__dict__
+
     def _adopt(self, model: Mixture) -> None:
         self._model = model
+        self._fitted_definition = self._definition()
         self.weights_ = model.weights.copy()
         self._set_component_attributes(model.components)
 
-    def _rows(self, X: Any, reset: bool = False, **checks: Any) -> Floats:
-        """Infinities are left to the core, which meets them in the pass that it makes anyway."""
-        if isinstance(X, np.ma.MaskedArray):
-            X = real_array(X, "X")  # scikit-learn would drop the mask
-        rows: Floats = validate_data(
-            self, X, reset=reset, dtype=[np.float64, np.float32], ensure_all_finite=False, **checks
-        )
-        return rows
-
-    def _scored(self, method: Callable[[Floats], tuple[Any, bool]], X: Any) -> Any:
-        rows = self._rows(X)
+    def _scored(self, method: Callable[[Floats], tuple[Any, bool | np.bool_]], X: Any) -> Any:
+        rows = rows_of(self, X)
         result, reached_all = method(rows)
         if not reached_all:
             assert_all_finite(rows, allow_nan=True, input_name="X")
         return result
 
-    def _column_names(self) -> list[str]:
-        return [str(name) for name in getattr(self, "feature_names_in_", [])]
-
     def _options(self, rows: Floats, **given: Any) -> dict[str, Any]:
         options = (fit_mixture.__kwdefaults__ or {}) | self._family_options() | given
-        return core_options(options, self._column_names(), rows.shape)
+        return core_options(options, fitted_names(self), rows.shape)
 
     def _random_state(self) -> Any:
         return (
@@ -143,22 +174,26 @@ class BaseMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
         totals = fit.history if self.tol is None else np.r_[fit.initial_log_likelihood, fit.history][:-1]
         return [float(total) for total in totals / fit.n_samples]
 
-    def _is_warm(self) -> bool:
-        return bool(self.warm_start) and hasattr(self, "converged_")
-
-    def _fit(self, rows: Floats, sample_weight: Any) -> None:
-        weights = _arguments.row_weights(sample_weight)
+    def _fit(self, X: Any, sample_weight: Any) -> Floats:
+        """Returns the rows that it read."""
+        if not get_config()["skip_parameter_validation"]:
+            self._validate_params()
+        warm = bool(self.warm_start) and hasattr(self, "converged_")
+        rows = rows_of(self, X, reset=not (warm and hasattr(self, "n_features_in_")), least=2)
+        weights = row_weights(sample_weight)
         if len(rows) < self.n_components:
             raise ValueError(
                 f"Expected n_samples >= n_components but got n_components = {self.n_components}, "
                 f"n_samples = {len(rows)}"
             )
-        warm = self._is_warm()
+        # A whole fit can move its start to another form, and to any df that it estimates.
+        free = ["covariance_type"] + ["df"] * (not isinstance(getattr(self, "df", None), Real))
+        starts = [self._model_to_continue("warm_start", free)] if warm else None
         random_state = self._random_state()
         # An integer gives the very fit that fit_mixture gives for it.
         seed = self.random_state if isinstance(self.random_state, Integral) else random_state
         fits = []
-        for index, start in enumerate([self.model_] if warm else self._starts(rows, weights, random_state)):
+        for index, start in enumerate(starts or self._starts(rows, weights, random_state)):
             options = self._options(
                 rows, sample_weight=weights, init=start, n_init=self.n_init, max_iter=self.max_iter, random_state=seed
             )
@@ -178,30 +213,33 @@ class BaseMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
             _warnings.warn(
                 "Best performing initialization did not converge. Increase max_iter or tol.", ConvergenceWarning
             )
+        return rows
 
-    def _rows_to_fit(self, X: Any) -> Floats:
-        self._validate_params()
-        return self._rows(X, reset=not self._is_warm(), ensure_min_samples=2)
+    def _update(self, X: Any, sample_weight: Any) -> None:
+        self._model_to_continue("partial_fit")
+        rows = rows_of(self, X)
+        options = self._options(rows, sample_weight=row_weights(sample_weight))
+        core, self._weight_seen = _core.update_mixture(self.model_._core, self._weight_seen, rows, options)
+        self._adopt(wrap_as(Mixture, core))
 
-    def fit(self: Self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Fits the mixture. NaN is a missing cell, and a weight of w acts as w copies of its row."""
-        self._fit(self._rows_to_fit(X), sample_weight)
+        with self._draft() as draft:
+            draft._fit(X, sample_weight)
         return self
 
     def fit_predict(self, X: Any, y: Any = None, sample_weight: Any = None) -> Any:
         """Fits the mixture, and labels the rows."""
-        rows = self._rows_to_fit(X)
-        self._fit(rows, sample_weight)
-        return self._model.predict(rows)
+        with self._draft() as draft:
+            rows = draft._fit(X, sample_weight)
+            return draft._model.predict(rows)
 
-    def partial_fit(self: Self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+    def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Learns from one more batch by online EM. The first is fitted in full, so it should hold every cluster."""
         if not hasattr(self, "_weight_seen"):
             return self.fit(X, y, sample_weight)
-        rows = self._rows(X)
-        options = self._options(rows, sample_weight=sample_weight)
-        core, self._weight_seen = _core.update_mixture(self.model_._core, self._weight_seen, rows, options)
-        self._adopt(wrap_as(Mixture, core))
+        with self._draft() as draft:
+            draft._update(X, sample_weight)
         return self
 
     def predict(self, X: Any) -> Any:
@@ -220,7 +258,7 @@ class BaseMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
     def _total(self, X: Any, sample_weight: Any = None) -> tuple[float, float]:
         """The log-likelihood and the weight of the rows in which something is observed."""
         scores = self.score_samples(X)
-        weights = _arguments.row_weights(sample_weight)
+        weights = row_weights(sample_weight)
         if weights is None:
             return float(np.nansum(scores)), float(np.count_nonzero(~np.isnan(scores)))
         if weights.shape != scores.shape or not np.all((weights >= 0) & np.isfinite(weights)) or not weights.any():

@@ -1,5 +1,6 @@
 """The estimators that scikit-learn lacks. Their common parameters mean what they mean in `GaussianMixture`."""
 
+from collections.abc import Mapping
 from numbers import Real
 from typing import Any, ClassVar
 
@@ -59,8 +60,8 @@ class VonMisesMixture(BaseMixture):
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **BaseMixture._parameter_constraints,
-        "period": [Interval(Real, 0, None, closed="neither"), dict, None],
-        "low": [Real, dict, None],
+        "period": [Interval(Real, 0, None, closed="neither"), Mapping, None],
+        "low": [Real, Mapping, None],
     }
 
     def __init__(
@@ -83,6 +84,9 @@ class VonMisesMixture(BaseMixture):
 
     def _family_options(self) -> dict[str, Any]:
         return {"family": "von_mises", "period": self.period, "low": self.low}
+
+    def _definition(self) -> dict[str, Any]:
+        return super()._definition() | ({"period": 2 * np.pi} if self.period is None else {})
 
     def _set_component_attributes(self, components: tuple[Any, ...]) -> None:
         angles = [[part for _, part in component.parts] for component in components]

@@ -8,10 +8,10 @@ from sklearn.utils._param_validation import Interval, StrOptions
 
 from .._data import Array
 
-CONSTRAINTS = {
-    "covariance_type": [StrOptions({"full", "tied", "diag", "spherical", "tied_diag", "tied_spherical"})],
-    "reg_covar": [Interval(Real, 0, None, closed="left"), None],
-}
+CONSTRAINTS = frozendict(
+    covariance_type=[StrOptions({"full", "tied", "diag", "spherical", "tied_diag", "tied_spherical"})],
+    reg_covar=[Interval(Real, 0, None, closed="left"), None],
+)
 
 
 def is_full(form: str) -> bool:

@@ -1,21 +1,21 @@
 """The stand-in for scikit-learn's GaussianMixture."""
 
 from collections.abc import Iterator
+from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
 from sklearn import mixture
-from sklearn.utils import check_array
 from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import check_is_fitted
 
 from .._data import Array, Floats
 from .._distribution import wrap_as
-from .._elliptical import MultivariateNormal
 from .._fitting import fit_quietly
 from .._mixture import Mixture
-from . import _forms
+from . import _forms, _given
 from ._base import BaseMixture
+from ._input import fitted_names
 
 _EDITABLE = "weights_", "means_", "precisions_cholesky_", "covariances_"
 
@@ -32,7 +32,9 @@ class GaussianMixture(BaseMixture):
         **BaseMixture._parameter_constraints,
         **_forms.CONSTRAINTS,
         "init_params": [StrOptions({"kmeans", "k-means++", "random", "random_from_data"}), None],
-        **{name: ["array-like", None] for name in ("weights_init", "means_init", "precisions_init")},
+        "weights_init": ["array-like", None],
+        "means_init": ["array-like", None],
+        "precisions_init": ["array-like", Real, None],  # "tied_spherical" has a single one
     }
 
     def __init__(
@@ -81,12 +83,16 @@ class GaussianMixture(BaseMixture):
             self.precisions_cholesky_ = np.sqrt(self.precisions_)
         self._as_fitted = {name: np.copy(getattr(self, name)) for name in _EDITABLE}
 
-    def _mixture(self, weights: Any, means: Any, covariances: Any, form: str) -> Mixture:
-        each = _forms.by_component(covariances, form, *np.shape(means))
-        return Mixture([MultivariateNormal(mean, cov) for mean, cov in zip(means, each, strict=True)], weights)
+    def _is_edited(self, name: str) -> bool:
+        return not (hasattr(self, "_as_fitted") and np.array_equal(getattr(self, name), self._as_fitted[name]))
 
-    def _inverted(self, precisions: Any) -> Array:
-        return np.linalg.inv(precisions) if _forms.is_full(self.covariance_type) else 1 / np.asarray(precisions)
+    def _form(self, matrices: str = "precisions_cholesky_") -> str:
+        """`covariance_type` describes matrices set by hand. Fitted ones keep their form when it changes."""
+        definition = self._definition() if self._is_edited(matrices) else super()._model_definition()
+        return str(definition["covariance_type"])
+
+    def _model_definition(self) -> dict[str, Any]:
+        return {"covariance_type": self._form()}
 
     @property
     def model_(self) -> Mixture:
@@ -98,38 +104,32 @@ class GaussianMixture(BaseMixture):
 
     def _edited_model(self, matrices: str) -> Mixture:
         check_is_fitted(self)
-        current = {name: getattr(self, name) for name in ("weights_", "means_", matrices)}
-        if hasattr(self, "_as_fitted") and all(
-            np.array_equal(current[name], self._as_fitted[name]) for name in current
-        ):
+        if not any(map(self._is_edited, ("weights_", "means_", matrices))):
             return self._model
-        weights, means, given = (np.asarray(value, dtype=float) for value in current.values())
-        if matrices != "covariances_":
-            given = self._inverted(given @ given.swapaxes(-1, -2) if _forms.is_full(self.covariance_type) else given**2)
-        model = self._mixture(weights / weights.sum(), means, given, self.covariance_type)
-        return wrap_as(Mixture, model._core.with_columns(self._column_names()))
+        if np.ndim(self.means_) != 2:
+            raise ValueError(f"means_ must have a row for each component, but has shape {np.shape(self.means_)}")
+        form, (k, d) = self._form(matrices), np.shape(self.means_)
+        weights, means = _given.array(self.weights_, "weights_", (k,)), _given.array(self.means_, "means_", (k, d))
+        if weights.min() < 0 or not weights.any():
+            raise ValueError("weights_ must be at least 0, and not all zero")
+        given: Any = getattr(self, matrices)
+        try:
+            if matrices != "covariances_":
+                given = _given.covariances_of(_given.array(given, "it", _forms.stored_shape(form, k, d)), form)
+            model = _given.mixture(weights, means, given, form)
+        except ValueError as error:
+            raise ValueError(f"{matrices} is not valid for covariance_type={form!r}: {error}") from None
+        return wrap_as(Mixture, model._core.with_columns(fitted_names(self)))
+
+    def score_samples(self, X: Any) -> Any:
+        """The log-density of each row's observed cells. Weights set by hand count as they are, whatever their sum."""
+        scores = super().score_samples(X)
+        return scores + np.log(np.sum(self.weights_, dtype=float)) if self._is_edited("weights_") else scores
 
     def _n_parameters(self) -> int:
-        k, d = np.shape(self.means_)
-        matrix = (
-            d * (d + 1) // 2
-            if _forms.is_full(self.covariance_type)
-            else d
-            if self.covariance_type.endswith("diag")
-            else 1
-        )
-        return int(k - 1 + k * d + matrix * (1 if self.covariance_type.startswith("tied") else k))
-
-    def _given(self, name: str, shape: tuple[int, ...]) -> Array | None:
-        value = getattr(self, f"{name}_init")
-        if value is None:
-            return None
-        array: Array = check_array(
-            value, dtype=np.float64, ensure_2d=False, allow_nd=True, ensure_min_samples=0, input_name=name
-        )
-        if array.shape != shape:
-            raise ValueError(f"The parameter '{name}_init' should have the shape of {shape}, but got {array.shape}")
-        return array
+        form, (k, d) = self._form(), np.shape(self.means_)
+        matrix = d * (d + 1) // 2 if _forms.is_full(form) else d if form.endswith("diag") else 1
+        return int(k - 1 + k * d + matrix * (1 if form.startswith("tied") else k))
 
     def _scikit_learn_start(
         self, X: Floats, weights: Floats | None, random_state: Any
@@ -147,6 +147,8 @@ class GaussianMixture(BaseMixture):
             if self.reg_covar is None
             else self.reg_covar
         )
+        if self.precisions_init is not None:
+            form, floor = "spherical", variances.max() or 1  # these covariances go unused, so they must not fail
         seed = int(random_state.integers(2**32)) if isinstance(random_state, np.random.Generator) else random_state
         start = mixture.GaussianMixture(
             self.n_components,
@@ -156,7 +158,7 @@ class GaussianMixture(BaseMixture):
             init_params=self.init_params,
             random_state=seed,
         ).fit(X)
-        return start.weights_ / start.weights_.sum(), start.means_, start.covariances_, form
+        return start.weights_, start.means_, start.covariances_, form
 
     def _library_start(
         self, X: Floats, weights: Floats | None, random_state: Any, has_means: bool
@@ -176,9 +178,10 @@ class GaussianMixture(BaseMixture):
 
     def _starts(self, X: Floats, weights: Floats | None, random_state: Any) -> Iterator[Mixture | None]:
         k, d, form = self.n_components, X.shape[1], self.covariance_type
-        shares, means = self._given("weights", (k,)), self._given("means", (k, d))
-        precisions = self._given("precisions", _forms.stored_shape(form, k, d))
-        missing = [value is None for value in (shares, means, precisions)]
+        shares = None if self.weights_init is None else _given.start_weights(self.weights_init, k)
+        means = None if self.means_init is None else _given.array(self.means_init, "means_init", (k, d))
+        spreads = None if self.precisions_init is None else _given.start_covariances(self.precisions_init, form, k, d)
+        missing = [value is None for value in (shares, means, spreads)]
         if all(missing) and self.init_params is None:
             yield None
             return
@@ -188,11 +191,7 @@ class GaussianMixture(BaseMixture):
                 found = self._scikit_learn_start(X, weights, random_state)
             elif any(missing):
                 found = self._library_start(X, weights, random_state, means is not None)
-            try:
-                matrices = found[2:] if precisions is None else (self._inverted(precisions), form)
-                start = self._mixture(
-                    found[0] if shares is None else shares, found[1] if means is None else means, *matrices
-                )
-            except ValueError as error:
-                raise ValueError(f"weights_init or precisions_init is not valid: {error}") from None
-            yield start
+            matrices = found[2:] if spreads is None else (spreads, form)
+            yield _given.mixture(
+                found[0] if shares is None else shares, found[1] if means is None else means, *matrices
+            )
