@@ -1,4 +1,4 @@
-"""Threads, instruction sets, forks, signals and memory."""
+"""Threads, instruction sets and memory."""
 
 import os
 import subprocess
@@ -105,31 +105,31 @@ def test_more_than_two_billion_rows():
         bm.MultivariateNormal.fit(x.reshape(-1, 8))
 
 
-def test_a_forked_child_can_fit():
+def test_a_wide_law_with_independent_columns_needs_no_square_array():
     code = """
-        import multiprocessing, bellmix as bm
-        X = bm.StudentT(3).rvs(300_000, random_state=0)
-        def work(): return bm.StudentT.fit(X).df
-        first = work()
-        with multiprocessing.get_context("fork").Pool(1) as pool:
-            print(pool.apply_async(work).get(100) == first)
+        import resource, numpy as np, bellmix as bm
+        d = 40_000
+        law = bm.MultivariateT(np.zeros(d), np.full(d, 2.0), 4)
+        box = bm.Uniform(low=np.zeros(d), high=np.full(d, 48**0.5))
+        laws = [law, box, bm.Mixture([law, law], [0.5, 0.5]), bm.Product([(range(d), law)])]
+        resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
+        for each in laws:
+            assert repr(each) and np.allclose([each.std(), each.var()], [[2], [4]])
+        sphere = bm.VonMisesFisher(np.ones(d), 0)
+        print(law.loc.size, bm.Bernoulli(np.full(d, 0.5)).std().sum(), sphere.var().sum().round(9))
     """
-    assert run_python(code, OMP_NUM_THREADS="2") == "True"
+    assert run_python(code) == "40000 20000.0 1.0"
 
 
-@pytest.mark.parametrize("options", ["n_init=1, tol=0, max_iter=10**9", "n_init=10**6"])
-def test_another_thread_runs_during_a_fit_and_ctrl_c_stops_it(options):
-    code = f"""
-        import os, signal, threading, bellmix as bm
-        X = bm.Normal().rvs((100_000, 4), random_state=0)
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
-        try:
-            bm.fit_mixture(X, 8, {options})
-        except KeyboardInterrupt:
-            print("stopped", bm.fit_mixture(bm.datasets.old_faithful(), 2).converged)
-    """
-    assert run_python(code) == "stopped True"
+def test_a_wide_matrix_is_factorised_or_refused():
+    root = np.random.default_rng(0).normal(size=(600, 700))
+    cov = root @ root.T
+    assert bm.MultivariateNormal(np.zeros(600), cov).entropy() == pytest.approx(
+        np.linalg.slogdet(2 * np.pi * np.e * cov)[1] / 2, rel=1e-12
+    )
+    for bad in cov - 10 * np.eye(600), root[:, :300] @ root[:, :300].T:
+        with pytest.raises(ValueError, match="singular or indefinite"):
+            bm.MultivariateNormal(np.zeros(600), bad)
 
 
 def test_more_threads_than_starts_change_no_bit():

@@ -3,22 +3,30 @@
 namespace bellmix::python {
 namespace {
 
+// A method that runs without the GIL. pybind11 converts its arguments before, and its result after.
+template <class Result, class... Arguments>
+auto without_gil(Result (Distribution::*method)(Arguments...) const) {
+  return [method](const Distribution& self, Arguments... arguments) {
+    return released([&] { return (self.*method)(arguments...); });
+  };
+}
+
 void bind_summaries(py::class_<Distribution>& type) {
-  const auto as_array = [&](const char* name, std::vector<double> (Distribution::*method)() const) {
-    type.def(name, [method](const Distribution& self) { return array_of((self.*method)()); });
+  const auto as_array = [&](const char* name, auto method) {
+    type.def(name, [method](const Distribution& self) {
+      return array_of(released([&] { return std::invoke(method, self); }));
+    });
   };
   as_array("mean", &Distribution::mean);
   as_array("variance", &Distribution::variance);
   as_array("standard_deviation", &Distribution::standard_deviation);
   as_array("covariance", &Distribution::covariance);
   as_array("mode", &Distribution::mode);
-  type.def("entropy", &Distribution::entropy)
-      .def("whitener", [](const Distribution& self) { return array_of(MultivariateNormal(self).whitener()); })
-      .def("precision",
-           [](const Distribution& self) {
-             return array_of(self.kind() == "MultivariateT" ? MultivariateT(self).precision()
-                                                            : MultivariateNormal(self).precision());
-           })
+  as_array("whitener", [](const Distribution& self) { return MultivariateNormal(self).whitener(); });
+  as_array("precision", [](const Distribution& self) {
+    return self.kind() == "MultivariateT" ? MultivariateT(self).precision() : MultivariateNormal(self).precision();
+  });
+  type.def("entropy", without_gil(&Distribution::entropy))
       .def("interval",
            [](const Distribution& self, const py::array& array) {
              const DataView confidence = view_of(array);
@@ -49,9 +57,9 @@ void bind_questions(py::class_<Distribution>& type) {
   by_row("squared_mahalanobis", &Distribution::squared_mahalanobis);
   by_row("outlier_pvalue", &Distribution::outlier_pvalue);
   using Parts = std::vector<std::pair<std::vector<std::size_t>, Distribution>>;
-  type.def("marginal", &Distribution::marginal)
-      .def("conditional", &Distribution::conditional)
-      .def("project", &Distribution::project)
+  type.def("marginal", without_gil(&Distribution::marginal))
+      .def("conditional", without_gil(&Distribution::conditional))
+      .def("project", without_gil(&Distribution::project))
       .def("impute",
            [](const Distribution& self, const py::array& array) {
              const DataView x = view_of(array);
@@ -61,7 +69,7 @@ void bind_questions(py::class_<Distribution>& type) {
                   [](const Parts& given) -> Distribution {
                     std::vector<Product::Part> parts;
                     for (const auto& [columns, distribution] : given) parts.push_back({columns, distribution});
-                    return Product(parts);
+                    return released([&] { return Product(parts); });
                   })
       .def("parts", [](const Distribution& self) {
         Parts parts;
@@ -73,7 +81,7 @@ void bind_questions(py::class_<Distribution>& type) {
 void bind_mixture_methods(py::class_<Distribution>& type) {
   type.def_static("mixture",
                   [](std::vector<Distribution> components, std::vector<double> weights) -> Distribution {
-                    return Mixture(std::move(components), std::move(weights));
+                    return released([&] { return Mixture(std::move(components), std::move(weights)); });
                   })
       .def("components", [](const Distribution& self) { return Mixture(self).components(); })
       .def("responsibilities",
@@ -105,8 +113,11 @@ void bind_mixture_methods(py::class_<Distribution>& type) {
 
 void bind_distributions(py::module_& module) {
   py::class_<Distribution> type(module, "Distribution");
-  type.def_static("make", [](std::string_view kind,
-                             const py::dict& values) { return Distribution::make(kind, parameters_from(values)); })
+  type.def_static("make",
+                  [](std::string_view kind, const py::dict& values) {
+                    const Parameters parameters = parameters_from(values);
+                    return released([&] { return Distribution::make(kind, parameters); });
+                  })
       .def("kind", &Distribution::kind)
       .def("parameters", [](const Distribution& self) { return dict_of(self.parameters()); })
       .def("dimension", &Distribution::dimension)
@@ -121,8 +132,12 @@ void bind_distributions(py::module_& module) {
       .def("columns", &Distribution::columns)
       .def("with_columns", &Distribution::with_columns)
       // The function comes as its number, which costs a scalar call far less than an enum would.
-      .def("at", [](const Distribution& self, std::uint8_t function,
-                    double x) { return self.evaluate(Function{function}, x); })
+      .def("at",
+           [](const Distribution& self, std::uint8_t function, double x) {
+             const auto evaluate = [&] { return self.evaluate(Function{function}, x); };
+             // Only a mixture can take longer than releasing the GIL does.
+             return self.kind() == "Mixture" ? released(evaluate) : evaluate();
+           })
       .def("evaluate",
            [](const Distribution& self, std::uint8_t function, const py::array& array) {
              const DataView x = view_of(array);

@@ -26,8 +26,10 @@ void translate(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-v
 
 void bind_files(py::module_& module) {
   py::register_local_exception_translator(translate);
-  module.def("save", &save, py::call_guard<py::gil_scoped_release>());
-  module.def("load", &load, py::call_guard<py::gil_scoped_release>());
+  module.def("save", [](const Distribution& distribution, const std::filesystem::path& path) {
+    released([&] { save(distribution, path); });
+  });
+  module.def("load", [](const std::filesystem::path& path) { return released([&] { return load(path); }); });
 }
 
 }  // namespace bellmix::python

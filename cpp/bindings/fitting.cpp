@@ -16,9 +16,10 @@ FitOptions options_from(const py::dict& given) {
     options.angles[column] = circle_from(circle);
   options.sample_weight = optional_view(given["sample_weight"].cast<std::optional<py::array>>());
   read("background", options.background);
-  for (auto& [component, name, values] :
-       given["fixed"].cast<std::vector<std::tuple<std::size_t, std::string, std::vector<double>>>>()) {
-    options.fixed.push_back({component, name, values});
+  for (const auto& [component, name, values] :
+       given["fixed"].cast<std::vector<std::tuple<std::size_t, std::string, py::object>>>()) {
+    const Parameter value = parameter_from(name, values);
+    options.fixed.push_back({component, name, value.values, value.shape});
   }
   read("fixed_components", options.fixed_components);
   read("columns", options.columns);
@@ -119,12 +120,14 @@ void bind_fitting(py::module_& module) {
                    on_rows(rows, heartbeat, {}, [&](const auto& x) { return select_mixture(x, candidates, options); });
                return py::make_tuple(records_of(selection.fits), selection.best);
              });
-  module.def("update_mixture", [](const Distribution& model, double weight_seen, const py::array& array,
+  module.def("update_mixture", [](const Distribution& model, double weight_seen,
+                                  const std::vector<std::size_t>& redundant_columns, const py::array& array,
                                   const py::dict& given) {
     const DataView batch = view_of(array);
     const FitOptions options = options_from(given);
-    const OnlineFit state = released([&] { return update_mixture({Mixture(model), weight_seen}, batch, options); });
-    return py::make_tuple(Distribution(state.model), state.weight_seen);
+    const OnlineFit state =
+        released([&] { return update_mixture({Mixture(model), weight_seen, redundant_columns}, batch, options); });
+    return py::make_tuple(Distribution(state.model), state.weight_seen, state.redundant_columns);
   });
   module.def("bootstrap",
              [](const Distribution& model, const py::array& array, std::size_t count, const py::dict& given) {
@@ -133,12 +136,17 @@ void bind_fitting(py::module_& module) {
                return records_of(released([&] { return bootstrap(Mixture(model), x, count, options); }));
              });
   module.def("fit_distribution",
-             [](const std::string& kind, const py::array& array, const py::dict& given,
+             [](const std::string& kind, const py::object& rows, const py::dict& given,
                 const std::optional<py::array>& weight_array, const std::vector<std::string>& columns) {
                const std::optional<DataView> weights = optional_view(weight_array);
-               const DataView x = view_of(array);
                const Parameters held = parameters_from(given);
-               const DistributionFit fit = released([&] { return fit_distribution(kind, x, held, weights, columns); });
+               const DistributionFit fit = on_rows(rows, py::none(), {}, [&]<class Data>(const Data& x) {
+                 if constexpr (std::same_as<Data, Partitions>) {
+                   return fit_distribution(kind, x, held, columns);
+                 } else {
+                   return fit_distribution(kind, x, held, weights, columns);
+                 }
+               });
                return py::make_tuple(fit.distribution, fit.converged, fit.collapsed, fit.redundant_columns);
              });
 }

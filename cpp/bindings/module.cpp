@@ -1,7 +1,7 @@
 #include "bellmix/runtime.hpp"
 #include "bindings.hpp"
 
-PYBIND11_MODULE(_core, module) {
+PYBIND11_MODULE(_core, module, pybind11::mod_gil_not_used()) {
   using namespace bellmix::python;  // NOLINT(google-build-using-namespace)
   bind_distributions(module);
   bind_fitting(module);

@@ -1,11 +1,14 @@
+#include <atomic>
 #include <boost/test/unit_test.hpp>
 #include <cmath>
 #include <stdexcept>
+#include <thread>
 #include <vector>
 
 #include "bellmix/runtime.hpp"
 #include "support/numbers.hpp"
 #include "support/parallel.hpp"
+#include "support/team.hpp"
 
 namespace bellmix {
 
@@ -42,6 +45,18 @@ BOOST_AUTO_TEST_CASE(idle_threads_join_nested_loops_without_changing_them) {
       BOOST_TEST((totals == std::vector(3, 1225.0)));
     }
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_caller_that_has_run_out_of_work_still_sees_an_interrupt) {
+  const std::thread::id caller = std::this_thread::get_id();
+  std::atomic<int> started = 0;
+  const InterruptScope scope([] { throw std::range_error("interrupted"); });
+  const auto task = [&](size_t /*index*/) {
+    ++started;
+    if (std::this_thread::get_id() == caller && thread_count() > 1) return wait_until([&] { return started == 2; });
+    wait_until([] { return false; });
+  };
+  BOOST_CHECK_THROW(parallel_for(2, kInf, task), std::range_error);
 }
 
 BOOST_AUTO_TEST_CASE(an_exception_in_a_task_reaches_the_caller) {

@@ -67,8 +67,11 @@ class MixtureFit:
     ) -> list[Mixture]:
         """`n` models refitted to resampled rows, with the same options and the same order of components.
 
-        Whole-number weights are resampled as counts, and others stay with their rows.
+        A weighted fit needs its `sample_weight` again. Whole-number weights are resampled as counts, and others stay
+        with their rows. A resample that cannot be fitted, as when it misses every value of a column, is drawn again.
         """
+        if sample_weight is None and self._options.get("weighted"):
+            raise ValueError("this fit was weighted, and keeps none of its data: pass bootstrap the sample_weight of X")
         options = self._options | {
             "sample_weight": _arguments.row_weights(sample_weight),
             "seed": _arguments.seed(random_state),

@@ -94,7 +94,7 @@ class Distribution {
 
   double evaluate(Function function, double x) const;
   std::vector<double> evaluate(Function function, const DataView& x) const;
-  /// The same, into the caller's memory.
+  /// The same, into the caller's memory. In every method, `out` may overlap the input.
   void evaluate(Function function, const DataView& x, std::span<double> out) const;
 
   /// One entry for each column. A moment that does not exist is NaN, and one that diverges is infinite.

@@ -33,6 +33,8 @@ struct Held {
   /// Empty keeps the value in `init`. A matrix is row-major. In a product, the parts' values follow one another, but
   /// "loc" has one entry for each column.
   std::vector<double> values = {};
+  /// The extents of the values, which must then suit the parameter. Empty leaves that to their number.
+  std::vector<std::size_t> shape = {};
 };
 
 struct FitOptions {
@@ -106,7 +108,8 @@ struct MixtureFit {
 MixtureFit fit_mixture(const DataView& x, std::size_t n_components, const FitOptions& options = {});
 
 /// Refits to `count` resamples of the rows, each from `model`, so that the components keep their order. `options` are
-/// those of the first fit. Whole-number weights are resampled as counts, and others stay with their rows.
+/// those of the first fit. Whole-number weights are resampled as counts, and others stay with their rows. A resample
+/// that cannot be fitted, such as one that misses every value of a column, is drawn again.
 std::vector<MixtureFit> bootstrap(const Mixture& model, const DataView& x, std::size_t count,
                                   const FitOptions& options = {});
 
@@ -114,6 +117,8 @@ std::vector<MixtureFit> bootstrap(const Mixture& model, const DataView& x, std::
 struct OnlineFit {
   Mixture model;
   double weight_seen;  ///< The number of rows so far, or the sum of their weights.
+  /// Those of the first fit, rising. A constant one has no spread to pass on, and leaves the list once it varies.
+  std::vector<std::size_t> redundant_columns = {};
 };
 
 /// One step of online EM. The batch's statistics get the share (its weight / all weight so far)^0.7 beside those that

@@ -38,7 +38,10 @@ std::string answer(std::string_view request, const Partition& partition);
 std::string combine(std::string_view request, std::span<const std::string> answers);
 
 /// The same results as in memory, up to rounding. Weights go with the partitions, not in the options.
+/// Rows that change between requests are refused, at the cost of repeating one pass.
 MixtureFit fit_mixture(const Partitions& x, std::size_t n_components, const FitOptions& options = {});
+DistributionFit fit_distribution(std::string_view kind, const Partitions& x, const Parameters& given = {},
+                                 std::vector<std::string> columns = {});
 Selection select_mixture(const Partitions& x, const Candidates& candidates = {}, const FitOptions& options = {});
 
 }  // namespace bellmix

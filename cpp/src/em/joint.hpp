@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "families/family.hpp"
+#include "support/checkpoint.hpp"
 
 namespace bellmix {
 
@@ -42,6 +43,7 @@ class Joint {
   }
 
   void add_terms_to(Block& block, double* scratch, double* joint) const {
+    if (cycles_per_row_ > 1000) checkpoint();
     for (const Term& term : terms_) {
       term.part->add_log_densities(block, scratch + term.scratch, joint + term.first * kBlockRows);
     }

@@ -14,7 +14,9 @@ class Source {
   virtual size_t columns() const = 0;
   virtual bool is_table() const = 0;
   // Whether several threads may ask at once.
-  virtual bool is_local() const = 0;
+  bool is_local() const { return rows() != nullptr; }
+  // The rows, if they are in memory.
+  virtual const Rows* rows() const = 0;
 
   virtual Summary summary() const = 0;
   virtual Offer offer(const SampleRequest& request, const Model* model) const = 0;
@@ -35,7 +37,7 @@ class MemorySource final : public Source {
 
   size_t columns() const override { return rows_.values.columns(); }
   bool is_table() const override { return rows_.values.is_table(); }
-  bool is_local() const override { return true; }
+  const Rows* rows() const override { return &rows_; }
   Summary summary() const override { return summarise(rows_); }
   Offer offer(const SampleRequest& request, const Model* model) const override {
     return offer_rows(rows_, first_row_, request, model);

@@ -46,10 +46,12 @@ class BernoulliLaw final : public Law {
 
   std::vector<double> mean() const override { return p_; }
 
-  std::vector<double> covariance() const override {
-    std::vector<double> matrix(p_.size() * p_.size(), 0.0);
-    for (size_t j = 0; j < p_.size(); ++j) matrix[j * p_.size() + j] = p_[j] * (1 - p_[j]);
-    return matrix;
+  std::vector<double> covariance() const override { return uncorrelated_covariance(); }
+
+  std::vector<double> variances() const override {
+    std::vector<double> each = p_;
+    for (double& p : each) p *= 1 - p;
+    return each;
   }
 
   std::vector<double> mode() const override {

@@ -201,6 +201,35 @@ void Elliptical::assign(size_t k, const Parameter& parameter) {
   }
 }
 
+void Elliptical::pool_shared(const double* weights) {
+  const size_t d = width();
+  const double total = std::reduce(weights, weights + components());
+  const auto share = [&](size_t k) { return total > 0 ? weights[k] / total : 1 / real(components()); };
+  const auto differ = [&](size_t first, size_t count) {
+    for (size_t k = 1; k < components(); ++k) {
+      if (!std::equal(at(0) + first, at(0) + first + count, at(k) + first)) return true;
+    }
+    return false;
+  };
+  if (student_ && group().tied_df && differ(stride() - 1, 1)) {
+    double mean = 0;
+    for (size_t k = 0; k < components(); ++k) mean += share(k) * eta(k);
+    for (size_t k = 0; k < components(); ++k) at(k)[stride() - 1] = mean;
+  }
+  if (!tied_ || !differ(d, factor_size_)) return;
+  std::vector<double> pooled(factor_size_, 0.0);
+  for (size_t k = 0; k < components(); ++k) {
+    const std::vector<double> matrix = diagonal_ ? std::vector<double>() : outer_square(factor(k), d);
+    for (size_t i = 0; i < d; ++i) {
+      if (diagonal_) pooled[i] += share(k) * square(factor(k)[i]);
+      if (!diagonal_) kernels().add_multiple(share(k), &matrix[i * d], i + 1, &pooled[triangle(i)]);
+    }
+  }
+  if (diagonal_) std::ranges::transform(pooled, at(0) + d, [](double variance) { return std::sqrt(variance); });
+  if (!diagonal_) floored_cholesky(pooled.data(), d, floors_.data(), kRelativeFloor, at(0) + d);
+  for (size_t k = 1; k < components(); ++k) std::copy_n(factor(0), factor_size_, at(k) + d);
+}
+
 size_t Elliptical::free_parameters() const {
   const size_t scales = tied_ ? (is_held(0, kScale) ? 0 : 1) : count_free(kScale);
   const size_t dfs = student_ ? count_free(kDf) : 0;
@@ -213,6 +242,7 @@ bool Elliptical::is_thin(size_t k, const double* weights) const {
   const size_t d = width();
   std::vector<double> excess(diagonal_ ? d : d * d, 0.0);
   for (size_t other = 0; other < components(); ++other) {
+    if (factor_size_ > 100) checkpoint();
     const double share = (other == k ? 1 : 0) - kThinVariance * weights[other];
     const std::vector<double> matrix = diagonal_ ? std::vector<double>() : outer_square(factor(other), d);
     for (size_t i = 0; i < excess.size(); ++i) excess[i] += share * (diagonal_ ? square(factor(other)[i]) : matrix[i]);

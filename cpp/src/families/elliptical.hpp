@@ -24,6 +24,7 @@ class Elliptical final : public Family {
   std::vector<std::string_view> parameter_names() const override;
   Parameters parameters(size_t k) const override;
   void assign(size_t k, const Parameter& parameter) override;
+  void pool_shared(const double* weights) override;
   size_t free_parameters() const override;
   Symptoms symptoms(size_t k, const double* weights) const override;
   void add_redundant_columns(std::vector<size_t>& columns) const override;
@@ -96,6 +97,7 @@ class Elliptical final : public Family {
   Parameter scale_parameter(size_t k) const;
   bool is_thin(size_t k, const double* weights) const;
 
+  void between_components(const Block& block) const;
   void distances(size_t k, const Workspace& work, size_t rows, DistanceSink sink) const;
   void add_student_densities(size_t k, const Block& block, const Workspace& work, double* joint) const;
   void load(Block& block, const Workspace& work) const;

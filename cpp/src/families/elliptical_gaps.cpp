@@ -82,6 +82,7 @@ Elliptical::GapData Elliptical::derive_gap_data() const {
   // Spare lanes repeat the last component.
   for (size_t lane = 0; !diagonal_ && lane < lanes; ++lane) {
     const size_t k = std::min(lane, components() - 1);
+    if (d > 64) checkpoint();
     if (lane == k && (!tied_ || k == 0)) transposed_product(whitener(k), whitener(k), d, precision.data());
     double* table = &data.tables[lane / kGapGroup * kGapGroup * table_entries(d) + lane % kGapGroup];
     for (size_t i = 0; i < d; ++i) {

@@ -40,6 +40,11 @@ double Elliptical::cycles_per_row() const {
   return real(width()) + matrices / 7 + real(components()) * (real(width()) / 7 + (student_ ? 5 : 0));
 }
 
+void Elliptical::between_components(const Block& block) const {
+  block.fetch_ahead();
+  if (factor_size_ > 2000) checkpoint();
+}
+
 // `rows` need not be padded.
 void Elliptical::distances(size_t k, const Workspace& work, size_t rows, DistanceSink sink) const {
   const Kernels& kernel = kernels();
@@ -115,7 +120,7 @@ void Elliptical::add_log_densities(Block& block, double* scratch, double* joint)
   const Workspace work(*this, scratch);
   load(block, work);
   const auto add = [&](size_t k) {
-    block.fetch_ahead();
+    between_components(block);
     double* column = joint + k * kBlockRows;
     if (student_) return add_student_densities(k, block, work, column);
     distances(k, work, block.rows(), {column, column, log_peaks_[k], -0.5});
@@ -206,7 +211,7 @@ void Elliptical::accumulate(const Block& block, double* scratch, const double* r
   // The weights of t replace its distances.
   const double* weights = student_ ? work.distances : responsibilities;
   const auto add = [&](size_t k) {
-    block.fetch_ahead();
+    between_components(block);
     double* own = sums + k * sums_size();
     const size_t column = k * kBlockRows;
     if (student_) {

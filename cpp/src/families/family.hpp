@@ -110,6 +110,8 @@ class Family : public Densities {
   virtual Parameters parameters(size_t k) const = 0;
   // Takes one of the parameters that a distribution of this kind has. Call prepare() afterwards.
   virtual void assign(size_t k, const Parameter& parameter) = 0;
+  // After each component was assigned its own, makes the parameters that they share a mean by these weights.
+  virtual void pool_shared(const double* /*weights*/) {}
   // `parameter` is an index into parameter_names().
   void hold(size_t k, size_t parameter) { held_[k] |= 1U << parameter; }
   void hold_all() { held_.assign(components(), ~0U); }

@@ -57,10 +57,17 @@ void Law::far_log_tail(Side side, const double* x, size_t n, double* out) const 
 }
 
 std::vector<double> Law::deviations() const {
-  const std::vector<double> matrix = covariance();
-  std::vector<double> roots(space_.dimension);
-  for (size_t j = 0; j < roots.size(); ++j) roots[j] = std::sqrt(matrix[j * roots.size() + j]);
+  std::vector<double> roots = variances();
+  for (double& root : roots) root = std::sqrt(root);
   return roots;
+}
+
+std::vector<double> Law::uncorrelated_covariance() const {
+  const size_t d = space_.dimension;
+  const std::vector<double> diagonal = variances();
+  std::vector<double> matrix(d * d, 0.0);
+  for (size_t j = 0; j < d; ++j) matrix[j * d + j] = diagonal[j];
+  return matrix;
 }
 
 Distribution Law::conditional(const Columns& /*given*/, const std::vector<double>& /*values*/,
@@ -82,6 +89,7 @@ double Law::arc_mass(double /*start*/, double /*end*/) const { lacks("arc_probab
 Resultant Law::resultant() const { lacks("mean direction"); }
 std::vector<double> Law::mean() const { lacks("mean"); }
 std::vector<double> Law::covariance() const { lacks("covariance"); }
+std::vector<double> Law::variances() const { lacks("variance"); }
 std::vector<double> Law::mode() const { lacks("mode"); }
 double Law::entropy() const { lacks("entropy"); }
 

@@ -65,7 +65,8 @@ class Law {
   // Off the circle. The covariance is a full matrix.
   virtual std::vector<double> mean() const;
   virtual std::vector<double> covariance() const;
-  // Of each column. The default is the root of the covariance's diagonal.
+  // Of each column, without a matrix. Deviations are their roots, unless those could overflow.
+  virtual std::vector<double> variances() const;
   virtual std::vector<double> deviations() const;
   virtual std::vector<double> mode() const;
   virtual double entropy() const;
@@ -89,6 +90,7 @@ class Law {
 
  protected:
   [[noreturn]] void lacks(std::string_view what) const;
+  std::vector<double> uncorrelated_covariance() const;
   // For masses that are zero or subnormal as doubles.
   virtual void far_log_tail(Side side, const double* x, size_t n, double* out) const;
 

@@ -7,6 +7,7 @@
 #include "families/arguments.hpp"
 #include "families/registry.hpp"
 #include "families/scale_matrix.hpp"
+#include "families/triangles.hpp"
 #include "special/gamma.hpp"
 #include "support/matrix.hpp"
 #include "support/scratch.hpp"
@@ -45,6 +46,7 @@ class MultivariateLaw final : public Law {
     double* stretch = z + 2 * d * kBlockRows;
     const std::vector<double> origin(d, 0.0);
     for (size_t first = 0; first < n; first += kBlockRows) {
+      if (d > 100) checkpoint();
       const size_t rows = std::min(kBlockRows, n - first);
       const size_t padded = round_up(rows, kRowMultiple);
       for (size_t j = 0; j < d; ++j) {
@@ -73,6 +75,18 @@ class MultivariateLaw final : public Law {
     return matrix;
   }
 
+  std::vector<double> variances() const override {
+    std::vector<double> each(loc_.size());
+    for (size_t j = 0; j < each.size(); ++j) each[j] = shape_(j, j) * variance_inflation(df_);
+    return each;
+  }
+
+  std::vector<double> deviations() const override {
+    std::vector<double> each(loc_.size());
+    for (size_t j = 0; j < each.size(); ++j) each[j] = std::sqrt(shape_(j, j)) * std::sqrt(variance_inflation(df_));
+    return each;
+  }
+
   std::vector<double> mode() const override { return loc_; }
 
   double entropy() const override {
@@ -96,11 +110,23 @@ class MultivariateLaw final : public Law {
       offset = offset.cwiseQuotient(as_vector(shape_.factor().data(), loc_.size())(given));
       left = as_vector(shape_.cells().data(), loc_.size())(rest);
     } else {
-      const Eigen::LLT<Matrix> known(shape()(given, given));
-      const Matrix slopes = known.matrixL().solve(Matrix(shape()(given, rest)));
-      known.matrixL().solveInPlace(offset);
-      loc += slopes.transpose() * offset;
-      left = Matrix(shape()(rest, rest) - slopes.transpose() * slopes).selfadjointView<Eigen::Lower>();
+      // With the given columns first, the factor's last rows hold the regression, and then the factor of what is left.
+      Columns order = given;
+      order.insert(order.end(), rest.begin(), rest.end());
+      const std::vector<double> factor = cholesky_factor(values_of(Matrix(shape()(order, order))), order.size());
+      if (factor.empty()) fail("the given columns determine others to rounding, which leaves those no spread");
+      std::vector<double> left_factor;
+      for (size_t i = 0; i < order.size(); ++i) {
+        const double* row = &factor[triangle(i)];
+        const double explained = kernels().dot(row, offset.data(), std::min(i, given.size()));
+        if (i < given.size()) {
+          offset[index_of(i)] = (offset[index_of(i)] - explained) / row[i];
+        } else {
+          loc[index_of(i - given.size())] += explained;
+          left_factor.insert(left_factor.end(), row + given.size(), row + i + 1);
+        }
+      }
+      left = as_matrix(outer_square(left_factor.data(), rest.size()).data(), rest.size(), rest.size());
     }
     if (df_ < kInf) left *= (df_ + offset.squaredNorm()) / (df_ + real(given.size()));
     return sibling(values_of(loc), values_of(left), df_ + real(given.size()));

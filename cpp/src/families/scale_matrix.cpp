@@ -5,6 +5,7 @@
 
 #include "families/triangles.hpp"
 #include "kernels/kernels.hpp"
+#include "support/checkpoint.hpp"
 #include "support/errors.hpp"
 #include "support/matrix.hpp"
 
@@ -18,6 +19,7 @@ constexpr double kSymmetryTolerance = 1e-6;
 bool symmetrise(std::vector<double>& cells, size_t width, const std::string& name) {
   bool diagonal = true;
   for (size_t i = 0; i < width; ++i) {
+    if (i > 256) checkpoint();
     for (size_t j = 0; j < i; ++j) {
       double& below = cells[i * width + j];
       double& above = cells[j * width + i];
@@ -104,12 +106,25 @@ Parameter square_or_diagonal(const char* name, std::vector<double> cells, size_t
   return {name, std::move(cells), {width, width}};
 }
 
+// Eigen rounds alike on every CPU, so it decides the close cases, and a saved matrix loads anywhere. But it is slow on
+// wide matrices, and cannot be interrupted.
 std::vector<double> cholesky_factor(const std::vector<double>& matrix, size_t width) {
+  constexpr size_t kWide = 512;
+  constexpr double kClose = 1e-10;
+  const auto lower_triangle = [width](const double* full) {
+    std::vector<double> packed(triangle(width));
+    for (size_t i = 0; i < width; ++i) std::copy_n(full + i * width, i + 1, &packed[triangle(i)]);
+    return packed;
+  };
+  if (width > kWide) {
+    const std::vector<double> packed = lower_triangle(matrix.data());
+    std::vector<double> factor(packed.size());
+    if (plain_cholesky(packed.data(), width, 0, kClose, factor.data())) return factor;
+    if (!plain_cholesky(packed.data(), width, kClose, kEpsilon, factor.data())) return {};
+  }
   const Eigen::LLT<Matrix> llt(as_matrix(matrix.data(), width, width));
   if (llt.info() != Eigen::Success || !llt.matrixLLT().diagonal().allFinite()) return {};
-  std::vector<double> packed(triangle(width));
-  for (size_t i = 0; i < width; ++i) std::copy_n(llt.matrixLLT().data() + i * width, i + 1, &packed[triangle(i)]);
-  return packed;
+  return lower_triangle(llt.matrixLLT().data());
 }
 
 }  // namespace bellmix

@@ -98,7 +98,8 @@ class StudentLaw final : public Law {
   }
 
   std::vector<double> mean() const override { return {df_ > 1 ? shape_.loc : kNaN}; }
-  std::vector<double> covariance() const override { return {square(shape_.scale) * variance_inflation(df_)}; }
+  std::vector<double> covariance() const override { return variances(); }
+  std::vector<double> variances() const override { return {square(shape_.scale) * variance_inflation(df_)}; }
   std::vector<double> deviations() const override { return {shape_.scale * std::sqrt(variance_inflation(df_))}; }
   std::vector<double> mode() const override { return {shape_.loc}; }
   double entropy() const override { return mean_log_kernel_drop(shape_.eta, 1) - log_peak_; }

@@ -1,6 +1,7 @@
 #include "families/triangles.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "kernels/kernels.hpp"
 #include "support/numbers.hpp"
@@ -42,6 +43,15 @@ void floored_cholesky(const double* matrix, size_t width, const double* floor, d
   while (!try_cholesky(task, width) && task.inflation < 1e100) {
     task.inflation = task.inflation == 0 ? relative_floor : 16 * task.inflation;
   }
+}
+
+bool plain_cholesky(const double* matrix, size_t width, double inflation, double least_share, double* factor) {
+  const std::vector<double> floors(width, 0.0);
+  for (size_t j = 0; j < width; ++j) {
+    if (!(matrix[triangle(j) + j] > 0)) return false;
+  }
+  return try_cholesky({matrix, floors.data(), inflation, least_share, factor}, width) &&
+         std::all_of(factor, factor + triangle(width), [](double entry) { return std::isfinite(entry); });
 }
 
 void invert_triangle(const double* factor, size_t width, double* inverse) {

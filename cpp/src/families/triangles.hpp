@@ -11,6 +11,8 @@ namespace bellmix {
 // Keeps each pivot at or above floor[i], and about sqrt(relative_floor * matrix[i][i]).
 void floored_cholesky(const double* matrix, std::size_t width, const double* floor, double relative_floor,
                       double* factor);
+// Of matrix + inflation * diag(matrix). False if a squared pivot is under `least_share` of its diagonal entry.
+bool plain_cholesky(const double* matrix, std::size_t width, double inflation, double least_share, double* factor);
 void invert_triangle(const double* factor, std::size_t width, double* inverse);
 
 // The lower triangle of W' (W S W' - count I), for whitener W and scatter S.

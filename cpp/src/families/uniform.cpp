@@ -99,11 +99,18 @@ class UniformLaw final : public Law {
     return middle;
   }
 
-  std::vector<double> covariance() const override {
-    const size_t d = box_.low.size();
-    std::vector<double> matrix(d * d, 0.0);
-    for (size_t j = 0; j < d; ++j) matrix[j * d + j] = square(box_.width(j)) / 12;
-    return matrix;
+  std::vector<double> covariance() const override { return uncorrelated_covariance(); }
+
+  std::vector<double> variances() const override {
+    std::vector<double> each(box_.low.size());
+    for (size_t j = 0; j < each.size(); ++j) each[j] = box_.width(j) / 12 * box_.width(j);
+    return each;
+  }
+
+  std::vector<double> deviations() const override {
+    std::vector<double> each(box_.low.size());
+    for (size_t j = 0; j < each.size(); ++j) each[j] = box_.width(j) / std::sqrt(12.0);
+    return each;
   }
 
   double entropy() const override {

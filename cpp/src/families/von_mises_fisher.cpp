@@ -45,19 +45,21 @@ class VonMisesFisherLaw final : public Law {
     return mean;
   }
 
-  // The variance is A / kappa across the mean, and A' along it.
   std::vector<double> covariance() const override {
     const size_t d = loc_.size();
-    const BesselRatio a = mean_resultant(kappa_, dim());
-    const double across = kappa_ > 1e-100 ? a.ratio / kappa_ : 1 / dim();
-    const double along =
-        a.complement < 1e-8 ? a.complement / kappa_ : a.complement * (1 + a.ratio) - (dim() - 1) * across;
+    const Spread own = spread();
     std::vector<double> matrix(d * d);
     for (size_t i = 0; i < d; ++i) {
-      for (size_t j = 0; j < d; ++j)
-        matrix[i * d + j] = across * ((i == j ? 1 : 0) - loc_[i] * loc_[j]) + along * (loc_[i] * loc_[j]);
+      for (size_t j = 0; j < d; ++j) matrix[i * d + j] = covariance_at(own, i, j);
     }
     return matrix;
+  }
+
+  std::vector<double> variances() const override {
+    const Spread own = spread();
+    std::vector<double> each(loc_.size());
+    for (size_t j = 0; j < each.size(); ++j) each[j] = covariance_at(own, j, j);
+    return each;
   }
 
   std::vector<double> mode() const override { return loc_; }
@@ -69,6 +71,22 @@ class VonMisesFisherLaw final : public Law {
 
  private:
   double dim() const { return real(loc_.size()); }
+
+  // The variance is A / kappa across the mean, and A' along it.
+  struct Spread {
+    double across;
+    double along;
+  };
+
+  Spread spread() const {
+    const BesselRatio a = mean_resultant(kappa_, dim());
+    const double across = kappa_ > 1e-100 ? a.ratio / kappa_ : 1 / dim();
+    return {across, a.complement < 1e-8 ? a.complement / kappa_ : a.complement * (1 + a.ratio) - (dim() - 1) * across};
+  }
+
+  double covariance_at(const Spread& own, size_t i, size_t j) const {
+    return own.across * ((i == j ? 1 : 0) - loc_[i] * loc_[j]) + own.along * (loc_[i] * loc_[j]);
+  }
 
   // Wood (1994), rewritten in 1 - cosine so that nothing cancels at large kappa. Over half of the proposals pass.
   void draw_versines(Stream stream, size_t n, double* out) const {

@@ -3,14 +3,17 @@
 #include <optional>
 
 #include "bellmix/fit.hpp"
-#include "fit/dataset.hpp"
 #include "fit/options.hpp"
+#include "fit/problem.hpp"
 #include "models/calls.hpp"
 #include "support/parallel.hpp"
 #include "support/random.hpp"
 
 namespace bellmix {
 namespace {
+
+// A resample that cannot be fitted, such as one that misses every value of a column, is drawn again.
+constexpr size_t kMostDraws = 1000;
 
 // A Stream as Boost's distributions take it.
 struct Bits {
@@ -63,17 +66,26 @@ std::vector<MixtureFit> bootstrap(const Mixture& model, const DataView& x, size_
   check_request(refit, x.columns(), components);
   MemorySource source({x, options.sample_weight});
   const Dataset data(source, x.is_table(), options.columns);
+  const Problem whole(data, components, refit);  // refuses what no resample is to blame for
   const bool are_counts = options.sample_weight && data.counts().whole_weights && data.n_samples() < 0x1p53;
 
   std::vector<std::optional<MixtureFit>> slots(count);
   // Large data keep the threads busy within one fit, and would need a copy of the weights for each.
   parallel_for(count, x.rows() * x.columns() < 200'000 ? kInf : 0, [&](size_t index) {
-    const Stream stream = Stream(options.seed).branch(index);
-    const std::vector<double> weights = are_counts ? resampled_counts(options.sample_weight.value(), {stream})
-                                                   : resampled_rows(x.rows(), options.sample_weight, stream);
-    FitOptions own = refit;
-    own.sample_weight = weights;
-    slots[index] = fit_mixture(x, components, own);
+    Stream stream = Stream(options.seed).branch(index);
+    for (size_t draws = 1; !slots[index]; stream = stream.branch(draws++)) {
+      const std::vector<double> weights = are_counts ? resampled_counts(options.sample_weight.value(), {stream})
+                                                     : resampled_rows(x.rows(), options.sample_weight, stream);
+      FitOptions own = refit;
+      own.sample_weight = weights;
+      try {
+        slots[index] = fit_mixture(x, components, own);
+      } catch (const std::invalid_argument& error) {
+        if (draws == kMostDraws)
+          fail("X is too sparse to resample: ", draws, " resamples in a row could not be fitted. In the last, ",
+               error.what());
+      }
+    }
   });
   std::vector<MixtureFit> fits;
   fits.reserve(count);

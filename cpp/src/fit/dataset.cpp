@@ -7,6 +7,23 @@
 #include "support/errors.hpp"
 
 namespace bellmix {
+namespace {
+
+std::string column_text(size_t column, const std::vector<std::string>& names) {
+  return "column " + std::to_string(column) + (names.empty() ? "" : " ('" + names[column] + "')");
+}
+
+}  // namespace
+
+void check_values(const Summary::Counts& counts, bool is_table, const std::vector<std::string>& names) {
+  if (counts.first_bad_weight != Summary::kNoRow) {
+    fail("sample_weight must be finite and at least 0, but is not at row ", counts.first_bad_weight);
+  }
+  if (counts.first_infinite_row != Summary::kNoRow) {
+    fail("X has an infinite value at row ", counts.first_infinite_row,
+         is_table ? ", " + column_text(counts.infinite_column, names) : "");
+  }
+}
 
 Dataset::Dataset(Source& source, bool is_table, std::vector<std::string> names)
     : source_(source),
@@ -20,7 +37,7 @@ Sample Dataset::check_and_glance(Source& source) {
   if (!names_.empty() && names_.size() != width())
     fail("there are ", names_.size(), " column names for ", width(), " columns");
   if (counts.rows == 0) fail("X has no rows");
-  check_values(counts);
+  check_values(counts, is_table_, names_);
   if (counts.usable_rows == 0) {
     fail(counts.weighted ? "sample_weight is zero for every row of X that has a value" : "X has only missing values");
   }
@@ -38,24 +55,12 @@ Sample Dataset::check_and_glance(Source& source) {
   return sample(std::max<size_t>(1024, 2 * width() + 64), 0);
 }
 
-void Dataset::check_values(const Summary::Counts& counts) const {
-  if (counts.first_bad_weight != Summary::kNoRow) {
-    fail("sample_weight must be finite and at least 0, but is not at row ", counts.first_bad_weight);
-  }
-  if (counts.first_infinite_row != Summary::kNoRow) {
-    fail("X has an infinite value at row ", counts.first_infinite_row,
-         is_table_ ? ", " + describe(counts.infinite_column) : "");
-  }
-}
-
 void Dataset::check_count(size_t components) const {
   if (components > usable_rows())
     fail("n_components is ", components, ", but X has only ", usable_rows(), " usable rows");
 }
 
-std::string Dataset::describe(size_t column) const {
-  return "column " + std::to_string(column) + (names_.empty() ? "" : " ('" + names_[column] + "')");
-}
+std::string Dataset::describe(size_t column) const { return column_text(column, names_); }
 
 // A fifth more rows than are wanted pass it on average, unless some are heavy enough to pass for certain.
 double Dataset::least_priority(size_t size) const {

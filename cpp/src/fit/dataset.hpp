@@ -8,6 +8,9 @@
 
 namespace bellmix {
 
+// Refuses bad weights and infinities. `names` may be empty.
+void check_values(const Summary::Counts& counts, bool is_table, const std::vector<std::string>& names);
+
 // Data that were checked for fitting, with what every fit of them shares.
 class Dataset {
  public:
@@ -21,8 +24,6 @@ class Dataset {
   const Summary::Counts& counts() const { return summary_.counts; }
   double n_samples() const { return n_samples_; }
   const ColumnRange& range(size_t column) const { return summary_.columns[column]; }
-  // Refuses bad weights and infinities, in these rows or in others on the same columns.
-  void check_values(const Summary::Counts& counts) const;
   void check_count(size_t components) const;
   const std::vector<std::string>& names() const { return names_; }
   // "column 2", or "column 2 ('speed')".

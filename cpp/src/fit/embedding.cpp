@@ -151,6 +151,7 @@ size_t Embedding::assign(const std::vector<double>& centres, std::vector<int>& l
   double* nearest = &closeness[count * kBlockRows];
   size_t changed = 0;
   for (size_t first = 0; first < size(); first += kBlockRows) {
+    if (centres.size() > 1000) checkpoint();
     for (size_t k = 0; k < count; ++k) {
       kernels().diagonal_distances(&cells_[offset(first)], width_, padded_rows(first), &centres[k * width_],
                                    ones_.data(), {zero_column(), &closeness[k * kBlockRows], 0, -1});

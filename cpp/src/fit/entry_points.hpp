@@ -1,6 +1,6 @@
 #pragma once
 
-// fit_mixture and select_mixture, for rows that may be anywhere.
+// The fits, for rows that may be anywhere.
 
 #include "bellmix/select.hpp"
 #include "em/source.hpp"
@@ -8,6 +8,8 @@
 namespace bellmix {
 
 MixtureFit fit_source(Source& source, size_t n_components, const FitOptions& options);
+DistributionFit fit_distribution_on_source(std::string_view kind, Source& source, const Parameters& given,
+                                           std::vector<std::string> columns);
 Selection select_on_source(Source& source, const Candidates& candidates, const FitOptions& options);
 
 }  // namespace bellmix

@@ -26,11 +26,17 @@ MixtureFit fit_mixture(const DataView& x, size_t n_components, const FitOptions&
 
 DistributionFit fit_distribution(std::string_view kind, const DataView& x, const Parameters& given,
                                  const std::optional<DataView>& sample_weight, std::vector<std::string> columns) {
+  MemorySource source({x, sample_weight});
+  return fit_distribution_on_source(kind, source, given, std::move(columns));
+}
+
+DistributionFit fit_distribution_on_source(std::string_view kind, Source& source, const Parameters& given,
+                                           std::vector<std::string> columns) {
   const KindEntry& entry = kind_named(kind);
-  const bool is_table = entry.shape == Shape::table || (entry.shape == Shape::either && x.is_table());
-  if (is_table ? !x.is_table() : x.columns() != 1) {
+  const bool is_table = entry.shape == Shape::table || (entry.shape == Shape::either && source.is_table());
+  if (is_table ? !source.is_table() : source.columns() != 1) {
     fail(kind, " is fitted to X of shape ", is_table ? "(n, d)" : "(n,)", ", but X has ",
-         x.is_table() ? std::to_string(x.columns()) + " columns" : "one axis");
+         source.is_table() ? std::to_string(source.columns()) + " columns" : "one axis");
   }
   const bool circular = family_named(entry.family).support == Support::circle;
   FitOptions options{
@@ -39,16 +45,16 @@ DistributionFit fit_distribution(std::string_view kind, const DataView& x, const
     if (held.values.empty()) fail(held.name, " must not be empty");
     if (held.name == "weight") fail("a ", kind, " has no parameter 'weight' to hold");
     if (!circular || (held.name != "period" && held.name != "low"))
-      options.fixed.push_back({0, held.name, held.values});
+      options.fixed.push_back({0, held.name, held.values, held.shape});
   }
-  check_request(options, x.columns(), 1);
-  if (options.fixed.empty() && !sample_weight) {
+  check_request(options, source.columns(), 1);
+  if (options.fixed.empty() && source.is_local() && !source.rows()->weights) {
+    const DataView& x = source.rows()->values;
     std::optional<Distribution> found;
     if (entry.family == "gaussian") found = closed_form_gaussian(x, is_table);
     if (entry.family == "von_mises") found = closed_form_von_mises(x, options.circle);
     if (found) return {found->with_columns(std::move(columns)), true};
   }
-  MemorySource source({x, sample_weight});
   const Dataset data(source, is_table, std::move(columns));
   const Problem problem(data, 1, options);
   const Solution solution = solve(problem);

@@ -23,6 +23,23 @@ Parameter shaped(const Family& family, const std::string& name, std::vector<doub
   return {name, std::move(values)};
 }
 
+// A vector may come as one row or one column. A matrix comes whole, as its diagonal, or as one number.
+void check_shape(const Held& held, const Family& family) {
+  const auto long_axes = std::ranges::count_if(held.shape, [](size_t extent) { return extent != 1; });
+  const Parameters current = family.parameters(0);
+  const size_t rows = is_matrix(held.name) ? parameter_named(current, held.name).shape.at(0) : 0;
+  const bool fits = is_matrix(held.name)
+                        ? held.shape == std::vector{rows, rows} ||
+                              (long_axes <= 1 && (held.values.size() == rows || held.values.size() == 1))
+                        : long_axes <= 1;
+  if (fits) return;
+  std::string extents;
+  for (const size_t extent : held.shape) extents += (extents.empty() ? "" : " x ") + std::to_string(extent);
+  if (!is_matrix(held.name)) fail("the held ", held.name, " must be a number or a vector, but is ", extents);
+  fail("the held ", held.name, " must be a ", rows, " x ", rows, " matrix or its diagonal, but is ",
+       held.shape.size() == 1 ? "a vector of " : "", extents);
+}
+
 Parameter from_init(const Mixture& init, size_t k, const Family& family, const std::string& name) {
   const Distribution component = init.components()[k];
   const Parameters parameters =
@@ -105,6 +122,7 @@ void Holds::hold_parameter(const FitOptions& options, const Held& held, size_t w
     fail("the held ", held.name, " must have ", wanted, " entries, but has ", held.values.size());
   for (size_t i = 0; i < terms.size(); ++i) {
     const Family& family = *model.terms()[terms[i]].part;
+    if (!held.shape.empty() && !held.values.empty()) check_shape(held, family);
     const std::vector<double> values =
         divided ? picked(held.values, held.name == "loc" ? family.group().columns : Columns{i}) : held.values;
     const Parameter value = values.empty() ? from_init(options.init.value(), held.component, family, held.name)

@@ -4,16 +4,27 @@
 #include "families/arguments.hpp"
 #include "fit/options.hpp"
 #include "fit/problem.hpp"
+#include "fit/stand_ins.hpp"
 #include "models/calls.hpp"
 
 namespace bellmix {
 
 OnlineFit update_mixture(const OnlineFit& state, const DataView& batch, const FitOptions& options) {
-  const Mixture& current = state.model;
-  const size_t width = current.dimension();
-  const size_t components = current.weights().size() - (options.background ? 1 : 0);
-  check_columns(current, batch);
+  const size_t width = state.model.dimension();
+  const size_t components = state.model.weights().size() - (options.background ? 1 : 0);
+  check_columns(state.model, batch);
   finite_positive_number({"weight_seen", state.weight_seen});
+  const MemorySource source({batch, options.sample_weight});
+  const Summary summary = source.summary();
+  check_values(summary.counts, state.model.is_multivariate(), state.model.columns());
+  const auto named = [&](const std::vector<Distribution>& parts, const std::vector<double>& weights) {
+    return Mixture(Mixture(parts, weights).with_columns(state.model.columns()));
+  };
+  // A column that has just begun to vary is scored at the batch's spread, and the rows before add none to it.
+  const StandIns stand_ins = stand_ins_of(state, batch, options);
+  const Mixture current = stand_ins.lifted.empty() ? state.model
+                                                   : named(with_deviations(state.model.components(), stand_ins.lifted),
+                                                           state.model.weights());
   FitOptions step = options;
   step.init = current;
   check_request(step, width, components);
@@ -32,9 +43,6 @@ OnlineFit update_mixture(const OnlineFit& state, const DataView& batch, const Fi
   const Dataset data(stand_in, current.is_multivariate(), current.columns());
   const Problem problem(data, components, step);
 
-  const MemorySource source({batch, options.sample_weight});
-  const Summary summary = source.summary();
-  data.check_values(summary.counts);
   for (const size_t j : radians_by_default)
     resolve_turn({}, std::max(-summary.columns[j].low, summary.columns[j].high), false, "X");
   if (summary.counts.usable_rows == 0) return state;
@@ -45,12 +53,18 @@ OnlineFit update_mixture(const OnlineFit& state, const DataView& batch, const Fi
   if (!(statistics.log_likelihood() > -1e300)) fail("some rows of X have zero density under the model");
   const double weight = statistics.total_weight();
   const double share = std::pow(weight / (state.weight_seen + weight), components > 1 ? 0.7 : 1);
-  model.add_expected(weight * (1 - share) / share, statistics);
+  std::optional<Model> past;
+  if (!stand_ins.lifted.empty()) {
+    problem.assign(past.emplace(model), with_deviations(current.components(), stand_ins.lifted, 1e-9));
+  }
+  (past ? *past : model).add_expected(weight * (1 - share) / share, statistics);
   std::vector<double> next(model.coordinate_count());
   model.maximise(statistics, Step::bold, next.data());
   if (!model.write(next.data())) fail("the update left the range of float64: rescale X");
-  return {Mixture(Mixture(problem.components_of(model), problem.weights_of(model)).with_columns(current.columns())),
-          state.weight_seen + weight};
+  OnlineFit updated{named(with_deviations(problem.components_of(model), stand_ins.kept), problem.weights_of(model)),
+                    state.weight_seen + weight};
+  for (const auto& [column, deviation] : stand_ins.kept) updated.redundant_columns.push_back(column);
+  return updated;
 }
 
 }  // namespace bellmix

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "support/checkpoint.hpp"
+
 namespace bellmix {
 namespace {
 
@@ -27,6 +29,7 @@ std::vector<double> spread_seeds(const Embedding& points, size_t count, size_t t
   std::partial_sum(weights.begin(), weights.end(), cumulative.begin());
   std::vector<double> centres;
   for (size_t k = 0; k < count; ++k) {
+    checkpoint();
     double least_cost = kInf;
     std::vector<double> chosen;
     for (size_t attempt = 0; attempt < (k == 0 ? 1 : tries); ++attempt) {

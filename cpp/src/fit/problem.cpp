@@ -49,6 +49,9 @@ Problem::Problem(const Dataset& data, size_t components, FitOptions options)
   if (options_.init) {
     const std::vector<Distribution> given = options_.init->components();
     assign(start_, given);
+    for (const Model::Term& term : start_.terms()) {
+      if (term.first == 0) term.part->pool_shared(options_.init->weights().data());
+    }
     for (size_t k = 0; k < given.size(); ++k) start_.log_weights()[k] = std::log(options_.init->weights()[k]);
   }
   holds_ = Holds(options_, data.width(), start_);

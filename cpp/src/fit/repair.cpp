@@ -155,19 +155,30 @@ void Repairs::plan_round() {
         moves_.push_back({index, std::nullopt, refit.gain > 0.1 ? 1 + refit.gain : 0.3 * stream_.uniform()});
       continue;
     }
+    checkpoint();
     for (size_t donor = 0; donor < count_; ++donor) {
       const double odds = (std::max(refit.gain, 0.0) + noise / 4) / (removal_costs_[donor] / kAdaptation + noise / 4);
       if (donor != refit.parents[0] && odds > 0.05) moves_.push_back({index, donor, odds});
     }
   }
   // After the first round, chance reorders the moves, so that the same few are not tried again.
-  for (Move& move : moves_) move.promise *= round == 0 ? 1 : std::sqrt(-1 / std::log(stream_.uniform()));
-  std::ranges::stable_sort(moves_, {}, &Move::promise);
-  // Only a refit's best donor or two are worth a run.
+  for (size_t i = 0; round > 0 && i < moves_.size(); ++i) {
+    if (i % 4096 == 4095) checkpoint();
+    moves_[i].promise *= std::sqrt(-1 / std::log(stream_.uniform()));
+  }
+  // Only a refit's best donor or two are worth a run. Of equal moves, the last is taken.
   std::vector<Move> kept;
   std::vector<int> uses(refits_.size(), 0);
-  for (auto move = moves_.rbegin(); move != moves_.rend() && kept.size() < 4; ++move) {
-    if (uses[move->refit]++ < 2) kept.insert(kept.begin(), *move);
+  while (kept.size() < 4) {
+    checkpoint();
+    Move* best = nullptr;
+    for (Move& move : moves_) {
+      if (uses[move.refit] < 2 && move.promise >= (best != nullptr ? best->promise : 0)) best = &move;
+    }
+    if (best == nullptr) break;
+    ++uses[best->refit];
+    kept.insert(kept.begin(), *best);
+    best->promise = -1;
   }
   moves_ = std::move(kept);
 }

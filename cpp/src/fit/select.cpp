@@ -34,21 +34,56 @@ std::pair<bool, double> rank(const MixtureFit& fit, Criterion criterion) {
           criterion == Criterion::bic ? fit.bic : (criterion == Criterion::aic ? fit.aic : fit.icl)};
 }
 
-// An option that only some of the families take is left out of the others.
-std::vector<FitOptions> variants_of(const Candidates& candidates, const FitOptions& options) {
+// Whether the family, or the von Mises law of the angles beside it, has a parameter of this name.
+bool can_hold(const std::string& family, const Source& source, const FitOptions& options, const std::string& name) {
+  const FamilyEntry& entry = family_named(family);
+  const bool has_angles = entry.support == Support::line && !options.angles.empty();
+  if (has_angles && can_hold("von_mises", source, options, name)) return true;
+  const bool multivariate = has_angles ? source.columns() > options.angles.size() + 1 : source.is_table();
+  const Group group{family, {0}, {{}}, multivariate && entry.support != Support::circle};
+  return entry.make(group, 1)->parameter_index(name).has_value();
+}
+
+// Leaves out of a family's options those that it does not take, if another of the families does.
+void drop_foreign_options(FitOptions& options, const Source& source, const std::vector<std::string>& families) {
+  const auto only_others = [&](const auto& takes) {
+    return !takes(options.family) && std::ranges::any_of(families, takes);
+  };
+  const auto is_linear = [](const std::string& family) { return family_named(family).support == Support::line; };
+  if (only_others([](const std::string& family) { return family == "t"; })) {
+    options.df.reset();
+    options.tied_df = false;
+  }
+  if (only_others(is_linear)) {
+    options.covariance_type = CovarianceType::full;
+    options.reg_covar.reset();
+  }
+  if (only_others([](const std::string& family) { return family_named(family).support == Support::circle; }))
+    options.circle = {.low = options.angles.empty() ? std::nullopt : options.circle.low};
+  if (only_others([](const std::string& family) { return family_named(family).support <= Support::circle; })) {
+    options.angles.clear();
+    options.circle = {};
+    options.background = false;
+  }
+  std::erase_if(options.fixed, [&](const Held& held) {
+    return only_others([&](const std::string& family) { return can_hold(family, source, options, held.name); });
+  });
+}
+
+std::vector<FitOptions> variants_of(const Source& source, const Candidates& candidates, const FitOptions& options) {
   const auto families = candidates.families.empty() ? std::vector{options.family} : candidates.families;
   const auto forms =
       candidates.covariance_types.empty() ? std::vector{options.covariance_type} : candidates.covariance_types;
   std::vector<FitOptions> variants;
   for (const std::string& family : families) {
-    const bool has_forms = family_named(family).support == Support::line || families.size() == 1;
-    for (const CovarianceType form : std::span(forms).first(has_forms ? forms.size() : 1)) {
-      FitOptions& variant = variants.emplace_back(options);
+    for (const CovarianceType form : forms) {
+      FitOptions variant = options;
       variant.family = family;
-      variant.covariance_type = has_forms ? form : CovarianceType::full;
-      if (family == "t" || std::ranges::find(families, "t") == families.end()) continue;
-      variant.df.reset();
-      variant.tied_df = false;
+      variant.covariance_type = form;
+      drop_foreign_options(variant, source, families);
+      const bool repeats = !variants.empty() && variants.back().family == family &&
+                           variants.back().covariance_type == variant.covariance_type;
+      if (!repeats) variants.push_back(std::move(variant));
     }
   }
   return variants;
@@ -118,7 +153,7 @@ Selection select_on_source(Source& source, const Candidates& candidates, const F
   counts.erase(std::unique(counts.begin(), counts.end()), counts.end());
   if (counts.empty()) fail("n_components must hold at least one count");
   if (options.init) fail("init fixes the number of components, so it cannot be used to select one");
-  const std::vector<FitOptions> variants = variants_of(candidates, options);
+  const std::vector<FitOptions> variants = variants_of(source, candidates, options);
   for (const FitOptions& variant : variants) {
     for (const size_t count : {counts.front(), counts.back()}) check_request(variant, source.columns(), count);
   }

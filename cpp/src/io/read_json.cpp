@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <boost/json/monotonic_resource.hpp>
 #include <boost/json/parse.hpp>
-#include <boost/json/parser.hpp>
+#include <boost/json/stream_parser.hpp>
 #include <boost/json/value.hpp>
 
 #include "bellmix/io.hpp"
@@ -10,6 +10,7 @@
 #include "bellmix/product.hpp"
 #include "families/registry.hpp"
 #include "io/format.hpp"
+#include "support/checkpoint.hpp"
 #include "support/errors.hpp"
 #include "support/numbers.hpp"
 
@@ -20,6 +21,7 @@ namespace json = boost::json;
 
 // Bounds the memory that parsing takes, at about 24 bytes a value.
 constexpr size_t kMaxValues = kMaxFileBytes / 8;
+constexpr size_t kPieceBytes = size_t{1} << 20;
 
 const json::object& as_object(const json::value& value, std::string_view what) {
   if (!value.is_object()) fail(what, " must be a JSON object");
@@ -79,6 +81,7 @@ Parameter parameter_of(std::string name, const json::value& value) {
 }
 
 Distribution law_of(const json::value& value) {
+  checkpoint();
   const json::object& object = as_object(value, "a distribution");
   const std::string_view kind = as_text(member(object, "kind"), "kind");
   if (kind == "Mixture") {
@@ -124,10 +127,17 @@ json::value parsed(std::string_view text, json::storage_ptr memory) {
   json::parse_options options;
   options.max_depth = 3 * kMaxNesting + 4;
   options.numbers = json::number_precision::precise;
-  json::parser parser({}, options);
+  json::stream_parser parser({}, options);
   parser.reset(std::move(memory));
   boost::system::error_code error;
-  const size_t read = parser.write(text, error);
+  size_t read = 0;
+  while (read < text.size() && !error) {
+    checkpoint();
+    // A piece ends after a comma, since a number that is cut in two may be rounded otherwise.
+    const size_t comma = text.find(',', read + kPieceBytes);
+    read += parser.write(text.substr(read, comma == std::string_view::npos ? comma : comma + 1 - read), error);
+  }
+  if (!error) parser.finish(error);
   if (error && read == text.size()) fail("the JSON is cut short");
   if (error == json::error::too_deep) fail("the JSON is nested too deeply");
   if (error)

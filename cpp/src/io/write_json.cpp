@@ -9,6 +9,7 @@
 #include "bellmix/mixture.hpp"
 #include "bellmix/product.hpp"
 #include "io/format.hpp"
+#include "support/checkpoint.hpp"
 #include "support/errors.hpp"
 
 namespace bellmix {
@@ -91,6 +92,7 @@ class Writer {
   }
 
   void next_line() {
+    checkpoint();
     if (text_.size() > kMaxFileBytes - (size_t{1} << 22))
       fail("the model needs over ", kMaxFileBytes, " bytes, which is the limit of the format");
     text_.append(text_.back() == '{' || text_.back() == '[' ? "\n" : ",\n").append(2 * depth_, ' ');

@@ -3,12 +3,11 @@
 #include <cstdlib>
 #include <string>
 #include <vector>
-#include <xsimd/xsimd.hpp>
 
 #include "bellmix/runtime.hpp"
 #include "kernels/kernels.hpp"
 #include "support/errors.hpp"
-#include "support/parallel.hpp"
+#include "support/team.hpp"
 
 namespace bellmix {
 namespace levels {
@@ -20,10 +19,15 @@ namespace {
 // Narrowest first.
 std::vector<const Kernels*> available_levels() {
 #if defined(__x86_64__)
-  const auto cpu = xsimd::available_architectures();
+  // Each level needs every extension that CMakeLists.txt compiles it with.
+  __builtin_cpu_init();
+  const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+  const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512cd") &&
+                      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
+                      __builtin_cpu_supports("avx512vl");
   std::vector<const Kernels*> found = {&levels::baseline};
-  if (cpu.fma3_avx2 != 0) found.push_back(&levels::avx2);
-  if (cpu.fma3_avx2 != 0 && cpu.avx512dq != 0 && cpu.avx512bw != 0) found.push_back(&levels::avx512);
+  if (avx2) found.push_back(&levels::avx2);
+  if (avx2 && avx512) found.push_back(&levels::avx512);
   return found;
 #else
   return {&levels::neon};

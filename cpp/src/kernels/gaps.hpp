@@ -9,6 +9,7 @@
 // The cost grows with the missing cells alone, and no pattern is cached.
 
 #include "kernels/elementary.hpp"
+#include "support/checkpoint.hpp"
 
 namespace bellmix {
 namespace {
@@ -102,6 +103,7 @@ class Conditional {
     Vec log_ratio(0.0);
     Vec product(1.0);
     for (size_t p = 0; p < count(); ++p) {
+      if (Count == 0 && p >= 31) checkpoint();
       // Rounding can push a pivot of a nearly singular matrix to zero or below.
       const Vec diagonal = precision(p, missing_[p]);
       const Vec pivot = p == 0 ? diagonal : xsimd::max(a[triangle(p) + p], diagonal * 1e-17);

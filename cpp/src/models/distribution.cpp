@@ -14,7 +14,10 @@ namespace {
 std::vector<double> column_by_column(const Distribution& distribution,
                                      std::vector<double> (Distribution::*moment)() const) {
   std::vector<double> values(distribution.dimension());
-  for (size_t j = 0; j < values.size(); ++j) values[j] = (distribution.marginal({j}).*moment)()[0];
+  for (size_t j = 0; j < values.size(); ++j) {
+    checkpoint();
+    values[j] = (distribution.marginal({j}).*moment)()[0];
+  }
   return values;
 }
 
@@ -101,11 +104,7 @@ std::vector<double> Distribution::mean() const {
 
 std::vector<double> Distribution::variance() const {
   if (is_multivariate() && law_->space().has_angles()) return column_by_column(*this, &Distribution::variance);
-  if (turn()) return {law_->resultant().variance};
-  const std::vector<double> matrix = law_->covariance();
-  std::vector<double> diagonal(dimension());
-  for (size_t j = 0; j < diagonal.size(); ++j) diagonal[j] = matrix[j * diagonal.size() + j];
-  return diagonal;
+  return turn() ? std::vector{law_->resultant().variance} : law_->variances();
 }
 
 std::vector<double> Distribution::standard_deviation() const {

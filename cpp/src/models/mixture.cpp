@@ -127,7 +127,7 @@ std::vector<double> Mixture::responsibilities(const DataView& x) const {
 bool Mixture::responsibilities(const DataView& x, std::span<double> out) const {
   check_columns(*this, x);
   check_output_size(out.size(), x.rows() * weights().size());
-  return reaches_every_row(law(), x, {.responsibilities = out.data()});
+  return reaches_every_row(law(), *Input(x, std::as_bytes(out)), {.responsibilities = out.data()});
 }
 
 std::vector<std::int64_t> Mixture::predict(const DataView& x) const {
@@ -139,7 +139,7 @@ std::vector<std::int64_t> Mixture::predict(const DataView& x) const {
 bool Mixture::predict(const DataView& x, std::span<std::int64_t> out) const {
   check_columns(*this, x);
   check_output_size(out.size(), x.rows());
-  return reaches_every_row(law(), x, {.labels = out.data()});
+  return reaches_every_row(law(), *Input(x, std::as_bytes(out)), {.labels = out.data()});
 }
 
 void Mixture::rvs(std::span<double> out, std::span<std::int64_t> labels, std::uint64_t seed) const {

@@ -165,6 +165,17 @@ std::vector<double> MixtureLaw::covariance() const {
   return sum;
 }
 
+std::vector<double> MixtureLaw::variances() const {
+  const std::vector<double> centre = mean();
+  std::vector<double> sum(centre.size(), 0.0);
+  for_each_component([&](const Law& law, double weight) {
+    const std::vector<double> own = law.mean();
+    const std::vector<double> within = law.variances();
+    for (size_t j = 0; j < sum.size(); ++j) sum[j] += weight * (within[j] + square(own[j] - centre[j]));
+  });
+  return sum;
+}
+
 // Without squares, which could overflow where the deviations do not.
 std::vector<double> MixtureLaw::deviations() const {
   const std::vector<double> centre = mean();

@@ -30,6 +30,7 @@ class MixtureLaw final : public Law {
   Resultant resultant() const override;
   std::vector<double> mean() const override;
   std::vector<double> covariance() const override;
+  std::vector<double> variances() const override;
   std::vector<double> deviations() const override;
 
   Distribution marginal(const Columns& columns) const override;
@@ -45,6 +46,7 @@ class MixtureLaw final : public Law {
   template <class Visit>
   void for_each_component(const Visit& visit) const {
     for (size_t k = 0; k < components_.size(); ++k) {
+      if (k % 16 == 15 || space().dimension > 100) checkpoint();
       if (weights_[k] > 0) visit(components_[k].law(), weights_[k]);
     }
   }

@@ -99,7 +99,7 @@ void Distribution::evaluate(Function function, const DataView& x, std::span<doub
                       [&](const double* in, size_t n, double* to) { apply(*law_, function, in, n, to); });
   }
   check_output_size(out.size(), x.rows());
-  score_rows(scorer_of(*law_), x, {.log_density = out.data()});
+  score_rows(scorer_of(*law_), *Input(x, std::as_bytes(out)), {.log_density = out.data()});
   if (function == Function::pdf) map_values(out, out, 2, kernels().exp);
 }
 
@@ -140,8 +140,10 @@ double Distribution::arc_probability(double start, double end) const {
 void Distribution::arc_probability(const DataView& starts, const DataView& ends, std::span<double> out) const {
   if (starts.rows() != ends.rows()) fail("there are ", starts.rows(), " starts for ", ends.rows(), " ends");
   check_output_size(out.size(), starts.rows());
+  const Input from(starts, std::as_bytes(out), true);
+  const Input to(ends, std::as_bytes(out), true);
   parallel_ranges(out.size(), 600, [&](size_t first, size_t end) {
-    for (size_t i = first; i < end; ++i) out[i] = arc_probability(starts(i), ends(i));
+    for (size_t i = first; i < end; ++i) out[i] = arc_probability((*from)(i), (*to)(i));
   });
 }
 

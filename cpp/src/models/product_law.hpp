@@ -21,6 +21,8 @@ class ProductLaw final : public Law {
   std::vector<double> mean() const override { return by_column(&Law::mean); }
   std::vector<double> mode() const override { return by_column(&Law::mode); }
   std::vector<double> covariance() const override;
+  std::vector<double> variances() const override { return by_column(&Law::variances); }
+  std::vector<double> deviations() const override { return by_column(&Law::deviations); }
   double entropy() const override;
 
   Distribution marginal(const Columns& columns) const override { return conditional({}, {}, columns); }

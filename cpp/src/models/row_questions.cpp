@@ -34,17 +34,19 @@ void measure_rows(const Law& law, const DataView& x, const Visit& visit) {
   const Elliptical& family = *sole_family(law);
   const Scratch scratch(family.scratch_size());
   for (size_t first = 0; first < x.rows(); first += kBlockRows) {
+    if (family.cycles_per_row() > 1000) checkpoint();
     Block block(x, first, std::min(kBlockRows, x.rows() - first));
     family.measure(block, scratch.data(),
                    [&](size_t k, const Elliptical::Measured& measured) { visit(k, first, block.rows(), measured); });
   }
 }
 
-void for_each_piece(const Distribution& distribution, const DataView& x,
+void for_each_piece(const Distribution& distribution, const DataView& x, std::span<double> out,
                     FunctionRef<void(size_t, const DataView&)> visit) {
   check_columns(distribution, x);
+  const Input input(x, std::as_bytes(out));
   parallel_ranges(x.rows(), 20 + scorer_of(distribution.law()).cycles_per_row(),
-                  [&](size_t first, size_t end) { visit(first, x.slice(first, end - first)); });
+                  [&](size_t first, size_t end) { visit(first, input->slice(first, end - first)); });
 }
 
 // Some cells of x as a row-major table.
@@ -175,7 +177,7 @@ void Distribution::impute(const DataView& x, std::span<double> out) const {
   const size_t d = dimension();
   check_output_size(out.size(), x.rows() * d);
   const Columns all = first_indices(d);
-  for_each_piece(*this, x, [&](size_t first, const DataView& piece) {
+  for_each_piece(*this, x, out, [&](size_t first, const DataView& piece) {
     double* filled = &out[first * d];
     Columns incomplete;
     for (size_t i = 0; i < piece.rows(); ++i) {
@@ -203,7 +205,7 @@ void Distribution::impute(const DataView& x, std::span<double> out) const {
 void Distribution::squared_mahalanobis(const DataView& x, std::span<double> out) const {
   if (!is_elliptical(*law_)) fail("a ", kind(), " has no squared_mahalanobis");
   check_output_size(out.size(), x.rows());
-  for_each_piece(*this, x, [&](size_t offset, const DataView& piece) {
+  for_each_piece(*this, x, out, [&](size_t offset, const DataView& piece) {
     measure_rows(*law_, piece, [&](size_t /*k*/, size_t first, size_t rows, const Elliptical::Measured& measured) {
       for (size_t i = 0; i < rows; ++i) out[offset + first + i] = distance_of(measured, i);
     });
@@ -216,7 +218,7 @@ void Distribution::outlier_pvalue(const DataView& x, std::span<double> out) cons
   const std::vector<Distribution> components = mixture.components();
   const std::vector<Lazy<StudentT>> units(components.size());
   const Columns all = first_indices(dimension());
-  for_each_piece(mixture, x, [&](size_t offset, const DataView& piece) {
+  for_each_piece(mixture, x, out, [&](size_t offset, const DataView& piece) {
     std::vector<Columns> members(components.size());
     const std::vector<std::int64_t> labels = mixture.predict(piece);
     for (size_t i = 0; i < labels.size(); ++i) members[static_cast<size_t>(labels[i])].push_back(i);

@@ -28,9 +28,10 @@ template <class Function>
 void map_with_orders(const DataView& x, const DataView& parameters, double (*order)(double), std::span<double> out,
                      double cycles_each, const Function& function) {
   if (parameters.rows() != x.rows()) fail("there are ", parameters.rows(), " orders for ", x.rows(), " values");
+  const Input input(parameters, std::as_bytes(out), true);
   map_values(x, out, cycles_each, [&](const double* values, size_t n, double* to) {
     const Scratch orders(n);
-    const DataView own = parameters.slice(static_cast<size_t>(to - out.data()), n);
+    const DataView own = input->slice(static_cast<size_t>(to - out.data()), n);
     for (size_t i = 0; i < n; ++i) orders[i] = order(own(i));
     function(values, n, Each{orders.data(), false}, to);
   });

@@ -2,13 +2,15 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 
-#include "bellmix/runtime.hpp"
+#include "support/parallel.hpp"
 
 namespace bellmix {
 
-// A value that the first thread to need it makes. A copy starts empty.
+// A value that is made when it is first needed. A copy starts empty.
+//
+// Threads of one team wait for the one that makes it. Any other makes its own, and the first to finish is kept: a
+// waiter could hold a lock, such as Python's, that the maker needs to check for an interrupt.
 template <class T>
 class Lazy {
  public:
@@ -21,12 +23,12 @@ class Lazy {
   template <class Make>
   const T& get(const Make& make) const {
     if (const T* ready = ready_.load(std::memory_order_acquire)) return *ready;
-    // A check for interrupts may take a lock, such as Python's, whose holder is waiting for this one.
-    const InterruptScope no_interrupts([] {});
-    const std::scoped_lock lock(mutex_);
-    if (!value_) value_ = std::make_shared<const T>(make());
-    ready_.store(value_.get(), std::memory_order_release);
-    return *value_;
+    const Claim claim(maker_);
+    if (ready_ == nullptr) {
+      std::shared_ptr<const T> made = std::make_shared<const T>(make());
+      if (const T* none = nullptr; ready_.compare_exchange_strong(none, made.get())) value_ = std::move(made);
+    }
+    return *ready_;
   }
 
   // No other thread may be using it.
@@ -36,8 +38,26 @@ class Lazy {
   }
 
  private:
-  mutable std::mutex mutex_;
-  mutable std::shared_ptr<const T> value_;  // shared, so that T may be incomplete where this is destroyed
+  // While one lives, no other thread of its team gets one.
+  class Claim {
+   public:
+    explicit Claim(std::atomic<const void*>& maker) : maker_(maker) {
+      const void* team = current_team();
+      if (team != nullptr) wait_until([&] { return maker_ != team && maker_.exchange(team) != team; });
+    }
+    ~Claim() {
+      const void* team = current_team();
+      maker_.compare_exchange_strong(team, nullptr);
+    }
+    Claim(const Claim&) = delete;
+    Claim& operator=(const Claim&) = delete;
+
+   private:
+    std::atomic<const void*>& maker_;
+  };
+
+  mutable std::atomic<const void*> maker_ = nullptr;  // the team
+  mutable std::shared_ptr<const T> value_;            // shared, so that T may be incomplete where this is destroyed
   mutable std::atomic<const T*> ready_ = nullptr;
 };
 

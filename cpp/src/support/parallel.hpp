@@ -1,36 +1,12 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <span>
-#include <type_traits>
-#include <utility>
+
+#include "support/checkpoint.hpp"
+#include "support/function_ref.hpp"
 
 namespace bellmix {
-
-// A reference to a callable, which never allocates.
-template <class Signature>
-class FunctionRef;
-
-template <class Result, class... Arguments>
-class FunctionRef<Result(Arguments...)> {
- public:
-  template <class Callable>
-    requires(!std::is_same_v<Callable, FunctionRef>)
-  FunctionRef(const Callable& callable)  // NOLINT(google-explicit-constructor)
-      : target_(static_cast<const void*>(std::addressof(callable))),
-        call_([](const void* target, Arguments... arguments) -> Result {
-          return (*static_cast<const Callable*>(target))(std::forward<Arguments>(arguments)...);
-        }) {}
-  Result operator()(Arguments... arguments) const { return call_(target_, std::forward<Arguments>(arguments)...); }
-
- private:
-  const void* target_;
-  Result (*call_)(const void*, Arguments...);
-};
-
-int thread_count();
-bool has_openmp();
 
 // While an active one lives, this thread starts no others.
 class SerialScope {
@@ -43,6 +19,12 @@ class SerialScope {
  private:
   bool outer_;
 };
+
+// Equal for the threads that share one call's work, and null for a thread that works alone.
+const void* current_team();
+
+// Waits for other threads of this call to make done() true. It passes checkpoints.
+void wait_until(FunctionRef<bool()> done);
 
 // Runs task(0) to task(count - 1), on several threads if `cycles`, a rough total cost, repays them. A nested call gets
 // the threads that the outer one leaves idle. The first exception stops the rest and reaches the caller, and so does an

@@ -2,7 +2,7 @@
 
 import copy
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
@@ -35,6 +35,7 @@ class ConvergenceWarning(exceptions.ConvergenceWarning, _warnings.ConvergenceWar
 class BaseMixture(AutoRequestMixin, DensityMixin, BaseEstimator):  # type: ignore[misc]
     """A subclass gives its options for `fit_mixture`, and sets its own attributes from a model."""
 
+    _redundant_columns: Sequence[int] = ()
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "n_components": [Interval(Integral, 1, None, closed="left")],
         "tol": [Interval(Real, 0, None, closed="left"), None],
@@ -208,6 +209,7 @@ class BaseMixture(AutoRequestMixin, DensityMixin, BaseEstimator):  # type: ignor
         self.lower_bound_: float = self.lower_bounds_[-1] if self.lower_bounds_ else -np.inf
         self._free_parameters = best.n_parameters
         self._weight_seen = float(len(rows) if weights is None else weights.sum(dtype=float))
+        self._redundant_columns = best.redundant_columns
         warn_of_degeneracy(best)
         if not best.converged and self.max_iter != 0:
             _warnings.warn(
@@ -219,7 +221,9 @@ class BaseMixture(AutoRequestMixin, DensityMixin, BaseEstimator):  # type: ignor
         self._model_to_continue("partial_fit")
         rows = rows_of(self, X)
         options = self._options(rows, sample_weight=row_weights(sample_weight))
-        core, self._weight_seen = _core.update_mixture(self.model_._core, self._weight_seen, rows, options)
+        core, self._weight_seen, self._redundant_columns = _core.update_mixture(
+            self.model_._core, self._weight_seen, self._redundant_columns, rows, options
+        )
         self._adopt(wrap_as(Mixture, core))
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
