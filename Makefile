@@ -1,6 +1,7 @@
 # Each target sets up what it needs in .venv. It takes only Python 3.15 or later and a C++20 compiler.
 
 PYTHON ?= python3
+PEERS_PYTHON ?= python3.14
 VENV := $(CURDIR)/.venv
 BUILD := build/dev
 BIN := $(VENV)/bin
@@ -8,7 +9,7 @@ export PATH := $(BIN):$(PATH)
 
 CPP_FILES = $(shell find cpp benchmarks examples -name '*.cpp' -o -name '*.hpp')
 
-.PHONY: demo test lint format bench install
+.PHONY: demo test lint format bench peers install
 
 demo: install
 	$(BIN)/python examples/demo.py build/demo.png
@@ -34,6 +35,10 @@ format: $(VENV)/lint.stamp
 bench: install $(VENV)/test.stamp $(VENV)/bench.stamp
 	$(BIN)/python -m pytest benchmarks $(if $(ROWS),-k "$(ROWS)")
 	$(BIN)/python -m benchmarks.page
+
+peers:
+	$(PEERS_PYTHON) -m venv build/peers
+	build/peers/bin/python -m pip install --quiet -r requirements/peers.txt
 
 install: $(VENV)/build.stamp
 	$(BIN)/python -m pip install --quiet --no-build-isolation --no-deps . -Cbuild-dir=$(BUILD) -Cbuild.targets=_core \

@@ -6,13 +6,14 @@ from benchmarks.em import external, ours, python_peers
 from benchmarks.em.timing import time_iteration
 from benchmarks.harness.spec import Contender
 
-# Armadillo and mclust cannot be kept from stopping once the likelihood stands still.
+# oneDAL, Armadillo and mclust cannot be kept from stopping once the likelihood stands still.
 _before_convergence = partial(time_iteration, max_steps=15)
 
 BELLMIX = Contender("bellmix", partial(time_iteration, ours.plain_steps), "bellmix")
 BELLMIX_MEMORY = Contender("bellmix", ours.added_memory, "bellmix")
 
 SKLEARN = Contender("scikit-learn", partial(time_iteration, python_peers.scikit_learn), "sklearn")
+ONEDAL = Contender("oneDAL", partial(_before_convergence, python_peers.onedal), "daal4py")
 POMEGRANATE = Contender("pomegranate", partial(time_iteration, python_peers.pomegranate), "pomegranate")
 ARMADILLO = Contender("Armadillo", partial(_before_convergence, external.armadillo))
 MCLUST = Contender("mclust", partial(_before_convergence, external.mclust))

@@ -39,6 +39,31 @@ def scikit_learn(problem: Problem) -> Fit:
     return fit
 
 
+def onedal(problem: Problem) -> Fit:
+    """Prepares the Gaussian mixture of Intel's oneDAL, in float64."""
+    import daal4py
+
+    daal4py.daalinit(THREADS)
+    data, centres = problem.draw()
+    storage = "full" if problem.covariance_type == "full" else "diagonal"
+
+    def run(steps: int, weights: Any, means: Any, covariances: Any) -> Any:
+        algorithm = daal4py.em_gmm(
+            problem.k, fptype="double", maxIterations=steps, accuracyThreshold=0.0, covarianceStorage=storage
+        )
+        return algorithm.compute(data, weights, means, covariances)
+
+    def fit(steps: int) -> tuple[float, Callable[[], float]]:
+        start = problem.start_weights[None], centres.copy(), [np.atleast_2d(c) for c in problem.start_covariances]
+        seconds, found = timed(lambda: run(steps, *start))
+        if found.nIterations.item() != steps:
+            raise RuntimeError(f"the fit took {found.nIterations.item()} steps instead of {steps}")
+        # The likelihood that it reports is that from before its last step.
+        return seconds, lambda: run(1, found.weights, found.means, found.covariances).goalFunction.item() / problem.n
+
+    return fit
+
+
 def pomegranate(problem: Problem) -> Fit:
     """Prepares pomegranate's Gaussian mixture, in float64."""
     import torch

@@ -8,6 +8,7 @@ from benchmarks.em.contenders import (
     BELLMIX_MEMORY,
     GMMX,
     MCLUST,
+    ONEDAL,
     POMEGRANATE,
     PYCIRCSTAT2,
     SKLEARN,
@@ -22,22 +23,22 @@ def _iteration(problem: Problem, target: float | None, *peers: Contender) -> Row
     return Row(problem.name, problem, target, BELLMIX, peers)
 
 
-_GAUSSIAN_PEERS = (SKLEARN, POMEGRANATE, ARMADILLO, MCLUST, GMMX)
+_GAUSSIAN_PEERS = (ONEDAL, SKLEARN, POMEGRANATE, ARMADILLO, MCLUST, GMMX)
 
 ITERATION = Table(
     "iteration",
     "One EM iteration",
     "ms",
     (
-        _iteration(Problem(1_000_000, 1, 3), 25, *_GAUSSIAN_PEERS),
-        _iteration(Problem(500_000, 2, 8), 30, *_GAUSSIAN_PEERS),
-        _iteration(Problem(200_000, 8, 8), 20, *_GAUSSIAN_PEERS),
-        _iteration(Problem(100_000, 32, 16), 15, *_GAUSSIAN_PEERS),
+        _iteration(Problem(1_000_000, 1, 3), 5, *_GAUSSIAN_PEERS),
+        _iteration(Problem(500_000, 2, 8), 5, *_GAUSSIAN_PEERS),
+        _iteration(Problem(200_000, 8, 8), 5, *_GAUSSIAN_PEERS),
+        _iteration(Problem(100_000, 32, 16), 5, *_GAUSSIAN_PEERS),
         # mclust, already far behind at 32 columns, would take minutes here.
-        _iteration(Problem(20_000, 128, 8), 6, SKLEARN, POMEGRANATE, ARMADILLO),
-        _iteration(Problem(100_000, 39, 64, covariance_type="diag"), 8, SKLEARN, POMEGRANATE, ARMADILLO),
+        _iteration(Problem(20_000, 128, 8), 5, ONEDAL, SKLEARN, POMEGRANATE, ARMADILLO),
+        _iteration(Problem(100_000, 39, 64, covariance_type="diag"), 5, ONEDAL, SKLEARN, POMEGRANATE, ARMADILLO),
         # R's clock is too coarse to time mclust here.
-        _iteration(Problem(272, 2, 2), None, SKLEARN, POMEGRANATE, ARMADILLO),
+        _iteration(Problem(272, 2, 2), None, ONEDAL, SKLEARN, POMEGRANATE, ARMADILLO),
         # The peer's steps differ from the classical ones, so the two are compared near their common limit.
         _iteration(Problem(100_000, 8, 8, family="t", check_steps=20), 25, STUDENTTMIXTURE),
         _iteration(Problem(200_000, 1, 4, family="von_mises"), 80, PYCIRCSTAT2),
