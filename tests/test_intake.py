@@ -11,6 +11,7 @@ from helpers import clusters
 from numpy.testing import assert_array_equal
 
 import bellmix as bm
+from bellmix._request import core_options
 
 WHOLE = np.round(clusters(400, 3, 2)[0] * 100)
 NAMES = ["a", "b", "c"]
@@ -194,3 +195,11 @@ def test_polars_and_numbered_parameters_follow_labels():
     assert_array_equal(bm.MultivariateNormal.fit(numbered, loc=numbered.mean().to_dict()).loc, numbered.mean())
     law = bm.MultivariateNormal(numbered.mean(), numbered.var().sort_index())
     assert_array_equal([law.marginal("2").loc, law.var()[law.columns.index("2")]], numbered[2].agg(["mean", "var"]))
+
+
+def test_a_request_does_not_depend_on_the_order_of_families():
+    given = bm.fit_mixture.__kwdefaults__ | {"low": {"a": 0}, "fixed": {0: {"kappa": {"c": 3, "a": 1, "b": 2}}}}
+    for families in ["gaussian", "von_mises"], ["von_mises", "gaussian"]:
+        options = core_options(given | {"family": families[0]}, NAMES, WHOLE.shape, families)
+        assert options["angles"] == {0: {"period": None, "low": 0}}
+        assert np.ravel(options["fixed"][0][2]).tolist() == [1, 2, 3]

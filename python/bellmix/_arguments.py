@@ -3,17 +3,18 @@
 import numbers
 import operator
 import os
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from ._data import Floats, column_names, frame_labels, read
+from ._data import NOT_REAL, Floats, check_same_order, in_memory, is_lazy, read, real_array, without_unit
+lazy from . import _dask
 
-RandomState = int | np.integer[Any] | np.random.Generator | np.random.RandomState | None
+type RandomState = int | np.integer[Any] | np.random.Generator | np.random.RandomState | None
 
 
 def count(value: Any, name: str) -> int:
+    value = value if type(value) is int else without_unit(value, name)
     if isinstance(value, bool) or not hasattr(value, "__index__") or np.ndim(value) != 0:
         raise TypeError(f"{name} must be an integer, but is {value!r:.60}")
     whole: int = operator.index(value)
@@ -23,11 +24,14 @@ def count(value: Any, name: str) -> int:
 
 
 def number(value: Any, name: str) -> float:
-    if isinstance(value, np.ndarray) and value.ndim == 0:
-        value = value.item()
-    if isinstance(value, bool) or not isinstance(value, float | numbers.Real):
+    if type(value) in (float, int):
+        return float(value)
+    value = without_unit(in_memory(value), name)
+    is_flag = isinstance(value, bool) or getattr(getattr(value, "dtype", None), "kind", "") == "b"
+    is_scalar = isinstance(value, (numbers.Real, *NOT_REAL)) or getattr(value, "ndim", None) == 0
+    if is_flag or not is_scalar or isinstance(value, str | bytes | complex):
         raise TypeError(f"{name} must be a number, but is {value!r:.60}")
-    return float(value)
+    return float(real_array(value, name))
 
 
 def optional_number(value: Any, name: str) -> float | None:
@@ -59,56 +63,13 @@ def parameters(**given: Any) -> dict[str, Any]:
     }
 
 
-def column(key: Any, names: Sequence[str], width: int) -> int:
-    """A column's index, from its name or from an index that may count from the end."""
-    if not isinstance(key, str | bool) and hasattr(key, "__index__") and -width <= key < width:
-        if str(key) in names and names.index(str(key)) != key % width:
-            raise ValueError(f"column {key} could be an index or a name: pass the name as text, as in '{key}'")
-        return int(key) % width
-    if str(key) not in names:
-        known = f"the columns are {list(names)}" if names else f"there are {width}, with no names"
-        raise ValueError(f"there is no column {key!r}: {known}")
-    return names.index(str(key))
-
-
-def by_column(given: Any, names: Sequence[str], width: int, name: str) -> dict[int, float]:
-    """A mapping or pandas Series from columns to numbers, keyed by index."""
-    if not hasattr(given, "items"):
-        raise TypeError(f"{name} must be a mapping from columns to numbers, but is a {type(given).__name__}")
-    pairs = [(column(key, names, width), number(value, f"{name}[{key!r}]")) for key, value in given.items()]
-    if len(dict(pairs)) < len(pairs):
-        raise ValueError(f"{name} names a column twice")
-    return dict(pairs)
-
-
-def in_column_order(value: Any, names: Sequence[str], width: int, name: str, span: Sequence[int] | None = None) -> Any:
-    """A labelled mapping, Series or square frame as plain values. It must cover `span`, or else every column."""
-    keys = list(value.keys()) if hasattr(value, "iloc") else frame_labels(value)
-    if keys is None or not (isinstance(value, Mapping) or (names and column_names(keys, names))):
-        return value
-    if not isinstance(value, Mapping) or set(map(str, keys)) <= set(names):
-        keys = [str(key) for key in keys]
-    try:
-        columns = [column(key, names, width) for key in keys]
-    except ValueError as error:
-        raise ValueError(f"{name} is labelled, but {error}") from None
-    span = range(width) if span is None else span
-    if sorted(columns) != list(span):
-        wanted = [names[j] if names else j for j in span]
-        raise ValueError(f"{name} is labelled {keys}, but it must have one value for each of the columns {wanted}")
-    order = np.argsort(columns)
-    cells = read(value, name)[0]
-    if cells.shape[:-1] in ((), (1,)):
-        return cells.ravel()[order]
-    if cells.shape != (len(keys), len(keys)):
-        raise ValueError(f"{name} must have one row or be square, but has shape {cells.shape}")
-    rows = [str(label) for label in value.index] if hasattr(value, "iloc") else []
-    return cells[np.argsort([column(row, names, width) for row in rows]) if set(rows) == set(keys) else order][:, order]
-
-
-def row_weights(sample_weight: Any) -> Floats | None:
+def row_weights(sample_weight: Any, X: Any = None) -> Floats | None:
+    """One weight for each row, by position. With X, labels that say otherwise are refused."""
     if sample_weight is None:
         return None
+    if is_lazy(sample_weight):
+        sample_weight = _dask.computed([X, sample_weight], "X and sample_weight")[1]
+    check_same_order(X, sample_weight, ("X", "sample_weight"))
     weights = read(sample_weight, "sample_weight")[0]
     if weights.ndim == 0 or weights.size != len(weights):
         raise ValueError(f"sample_weight must have one entry for each row, but has shape {weights.shape}")

@@ -4,6 +4,8 @@
 given, -period / 2 for a scalar `loc` <= 0, and otherwise 0.
 """
 
+from typing import Self
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -26,7 +28,7 @@ class VonMises(OnTurn, Fittable, kind="VonMises"):
     @classmethod
     def from_gaussian(
         cls, loc_xy: ArrayLike, sigma: float, *, period: float | None = None, low: float | None = None
-    ) -> VonMises:
+    ) -> Self:
         """An isotropic Gaussian in the plane, conditioned on the unit circle."""
         centre = read(loc_xy, "loc_xy")[0].ravel().tolist()
         return wrap_as(
@@ -76,7 +78,7 @@ class ProjectedNormal(OnTurn, Fittable, kind="ProjectedNormal"):
 
     @property
     def cov(self) -> Array:
-        return np.asarray(self._parameter("cov"))
+        return self._matrix("cov")
 
 
 class VonMisesFisher(Fittable, kind="VonMisesFisher"):

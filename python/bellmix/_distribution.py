@@ -3,19 +3,24 @@
 import math
 import os
 from collections.abc import Callable
-from typing import Any, ClassVar, NoReturn, TypeVar
+from functools import partial
+from typing import Any, ClassVar, NoReturn, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+lazy import bellmix
+
 from . import _arguments, _core
 from ._arguments import RandomState
+from ._columns import in_column_order, named_parameters
 from ._core import Distribution as Core
-from ._data import Array, Floats, read_as, read_rows
+from ._data import Array, Floats, is_lazy, read_as
+from ._rows import rows_to_fit
 from ._warnings import ConvergenceWarning, DegenerateFitWarning, warn, warn_of_redundant_columns
+lazy from . import _dask
 
-Self = TypeVar("Self", bound="Distribution")
-FittedSelf = TypeVar("FittedSelf", bound="Fittable")
+_NUMBERS = frozenset({float, int, type(None)})
 
 
 class Distribution:
@@ -33,7 +38,11 @@ class Distribution:
             cls._classes[kind] = cls
 
     def __init__(self, **parameters: Any) -> None:
-        self._adopt(Core.make(self._kind, _arguments.parameters(**parameters)))
+        names: list[str] = []
+        if not _NUMBERS.issuperset(map(type, parameters.values())):
+            parameters, names = named_parameters(parameters)
+        core = Core.make(self._kind, _arguments.parameters(**parameters))
+        self._adopt(core.with_columns(names) if names and core.is_multivariate() else core)
 
     def _adopt(self, core: Core) -> None:
         object.__setattr__(self, "_core", core)
@@ -49,17 +58,27 @@ class Distribution:
         self._adopt(Core.make(self._kind, state[0]).with_columns(state[1]))
 
     def __repr__(self) -> str:
-        values = {name: self._parameter(name) for name in self._core.parameters()}
+        values = self._core.parameters()
         return f"{type(self).__name__}({', '.join(f'{name}={show(value)}' for name, value in values.items())})"
 
+    def _cached[T](self, key: str, make: Callable[[], T]) -> T:
+        """Only finished values are stored, in one step, so threads that race all get the first."""
+        value: T = self._cache[key] if key in self._cache else self._cache.setdefault(key, make())
+        return value
+
     def _parameter(self, name: str) -> Any:
-        if name not in self._cache:
-            self._cache.update(self._core.parameters())
-            for matrix in "cov", "shape":  # the core keeps a diagonal matrix as its diagonal
-                if np.ndim(self._cache.get(matrix, 0)) == 1:
-                    self._cache[matrix] = np.diag(self._cache[matrix])
-                    self._cache[matrix].setflags(write=False)
-        return self._cache[name]
+        return (self._cache.get("parameters") or self._cached("parameters", self._core.parameters))[name]
+
+    def _matrix(self, name: str) -> Array:
+        """The core keeps a diagonal matrix as its diagonal."""
+
+        def square() -> Array:
+            stored: Array = self._parameter(name)
+            matrix = np.diag(stored) if stored.ndim == 1 else stored
+            matrix.setflags(write=False)
+            return matrix
+
+        return self._cached(name, square)
 
     @property
     def columns(self) -> tuple[str, ...] | None:
@@ -80,12 +99,23 @@ class Distribution:
     def _evaluate(self, function: int, x: Any) -> Any:
         if type(x) in (float, int, np.float64):
             return np.float64(self._core.at(function, float(x)))
+        if type(x) is not np.ndarray and is_lazy(x):
+            return self._lazily(partial(self._evaluate, function), x)
         rows, shape = self._rows(x)
         return self._core.evaluate(function, rows).reshape(shape)[()]
 
-    def _by_row(self, method: Callable[[Floats], Any], x: Any) -> Any:
+    def _by_row(self, method: str, x: Any) -> Any:
+        """The result of the core's method, which has one entry or one row for each row."""
+        if type(x) is not np.ndarray and is_lazy(x):
+            return self._lazily(partial(self._by_row, method), x)
         rows, shape = self._rows(x)
-        return method(rows).reshape(shape)[()]
+        result = getattr(self._core, method)(rows)
+        result = result[0] if type(result) is tuple else result
+        return result.reshape(shape + result.shape[1:])[()]
+
+    def _lazily(self, method: Callable[[Any], Any], x: Any) -> Any:
+        width = self._core.dimension() if self._core.is_multivariate() else None
+        return _dask.scored(method, x, self._core.columns(), width)
 
     def pdf(self, x: ArrayLike) -> Any:
         """The density at each value, or at each row of a multivariate x."""
@@ -147,16 +177,16 @@ class Fittable(Single):
     __slots__ = ()
 
     @classmethod
-    def fit(cls: type[FittedSelf], X: ArrayLike, *, sample_weight: ArrayLike | None = None, **held: Any) -> FittedSelf:
+    def fit(cls, X: ArrayLike, *, sample_weight: ArrayLike | None = None, **held: Any) -> Self:
         """The maximum-likelihood distribution. A parameter passed by name is held at that value.
 
         A circular class also takes `period` and `low` here.
         """
-        rows, names = read_rows(X)
-        width = rows.shape[1] if rows.ndim == 2 else 1
-        held = {name: _arguments.in_column_order(value, names, width, name) for name, value in held.items()}
+        rows, names, weights = rows_to_fit(X, sample_weight)
+        width = rows.shape[1] if len(rows.shape) == 2 else 1
+        held = {name: in_column_order(value, names, width, name) for name, value in held.items()}
         core, converged, collapsed, redundant = _core.fit_distribution(
-            cls._kind, rows, _arguments.parameters(**held), _arguments.row_weights(sample_weight), names
+            cls._kind, rows, _arguments.parameters(**held), weights, names
         )
         warn_of_redundant_columns(redundant, names)
         if collapsed:
@@ -167,14 +197,16 @@ class Fittable(Single):
         return wrap_as(cls, core)
 
 
-def wrap_as[Self: "Distribution"](cls: type[Self], core: Core) -> Self:
+def wrap_as[D: Distribution](cls: type[D], core: Core) -> D:
     distribution = object.__new__(cls)
     distribution._adopt(core)
     return distribution
 
 
 def wrap(core: Core) -> Distribution:
-    return wrap_as(Distribution._classes[core.kind()], core)
+    kind = core.kind()
+    # Under lazy imports a class registers on its first use, which asking the package for it brings about.
+    return wrap_as(Distribution._classes.get(kind) or getattr(bellmix, kind), core)
 
 
 def load(path: str | os.PathLike[str]) -> Any:

@@ -1,12 +1,12 @@
 """Gaussian and Student's t distributions."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _arguments, _core
-from ._data import Array, column_names, frame_labels
+from ._data import Array
 from ._distribution import Fittable, wrap_as
 from ._multivariate import Elliptic
 from ._univariate import OnLine
@@ -42,7 +42,7 @@ class StudentT(_LocationScale, kind="StudentT"):
         super().__init__(df=df, loc=loc, scale=scale)
 
     @classmethod
-    def from_gamma(cls, loc: float, a: float, b: float) -> StudentT:
+    def from_gamma(cls, loc: float, a: float, b: float) -> Self:
         """The Gaussian whose precision is Gamma(a, rate b), with the precision integrated out."""
         numbers = (_arguments.number(value, name) for name, value in {"loc": loc, "a": a, "b": b}.items())
         return wrap_as(cls, _core.Distribution.from_gamma(*numbers))
@@ -57,31 +57,12 @@ class StudentT(_LocationScale, kind="StudentT"):
         return float(self._parameter("df"))
 
 
-def _labels(value: Any, other: Any) -> list[str]:
-    if not hasattr(value, "iloc"):
-        return column_names(frame_labels(value) or [])
-    labels = list(value.keys())
-    # Numbers in the index of a lone Series are likelier rows than columns.
-    are_rows = value.ndim == 1 and not hasattr(other, "iloc") and not all(isinstance(label, str) for label in labels)
-    return [] if are_rows else column_names(labels)
-
-
 class _Multivariate(Elliptic, Fittable):
     __slots__ = ()
 
-    def __init__(self, loc: Any, matrix_name: str, matrix: Any, **others: Any) -> None:
-        # Labelled arguments, such as frame.mean() and frame.cov(), name the columns. The matrix sets their order.
-        names = _labels(matrix, loc) or _labels(loc, matrix)
-        given = {"loc": loc, matrix_name: matrix}
-        if names:
-            given = {name: _arguments.in_column_order(value, names, len(names), name) for name, value in given.items()}
-        super().__init__(**given, **others)
-        if names:
-            self._adopt(self._core.with_columns(names))
-
     def squared_mahalanobis(self, X: ArrayLike) -> Any:
         """The squared distance of each row's observed cells from `loc`, under `cov` or `shape`."""
-        return self._by_row(self._core.squared_mahalanobis, X)
+        return self._by_row("squared_mahalanobis", X)
 
     @property
     def precision(self) -> Array:
@@ -99,11 +80,11 @@ class MultivariateNormal(_Multivariate, kind="MultivariateNormal"):
     __slots__ = ()
 
     def __init__(self, loc: ArrayLike, cov: ArrayLike) -> None:
-        super().__init__(loc, "cov", cov)
+        super().__init__(loc=loc, cov=cov)
 
     @property
     def cov(self) -> Array:
-        return np.asarray(self._parameter("cov"))
+        return self._matrix("cov")
 
 
 class MultivariateT(_Multivariate, kind="MultivariateT"):
@@ -112,11 +93,11 @@ class MultivariateT(_Multivariate, kind="MultivariateT"):
     __slots__ = ()
 
     def __init__(self, loc: ArrayLike, shape: ArrayLike, df: float) -> None:
-        super().__init__(loc, "shape", shape, df=df)
+        super().__init__(loc=loc, shape=shape, df=df)
 
     @property
     def shape(self) -> Array:
-        return np.asarray(self._parameter("shape"))
+        return self._matrix("shape")
 
     @property
     def df(self) -> float:

@@ -1,6 +1,6 @@
 """Fitting and selecting mixtures."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -10,11 +10,12 @@ from ._arguments import RandomState
 from ._distribution import wrap_as
 from ._mixture import Mixture
 from ._progress import Reporter
-from ._request import core_options, named_columns, rows_for
+from ._request import columns_of, core_options
 from ._results import MixtureFit, Progress, Selection
+from ._rows import rows_to_fit
 from ._warnings import ConvergenceWarning, DegenerateFitWarning, listed, warn, warn_of_redundant_columns
 
-_CRITERIA = ["bic", "aic", "icl"]  # in the core's order
+_CRITERIA = ("bic", "aic", "icl")  # in the core's order
 
 
 def _fit_of(record: dict[str, Any], options: dict[str, Any]) -> MixtureFit:
@@ -26,16 +27,10 @@ def _fit_of(record: dict[str, Any], options: dict[str, Any]) -> MixtureFit:
     return MixtureFit(wrap_as(Mixture, record.pop("model")), **record, _options=kept)
 
 
-def _request(X: Any, options: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+def _request(X: Any, options: dict[str, Any], families: Collection[str] = ()) -> tuple[Any, dict[str, Any]]:
     """The rows and the options, as the core takes them."""
-    if not hasattr(type(X), "__dask_graph__"):
-        rows, names = rows_for(X, options["init"])
-        return rows, core_options(options, names, rows.shape)
-    from ._dask import DaskRows
-
-    wanted = named_columns(options["init"])
-    spread = DaskRows(X, options["sample_weight"], wanted)
-    return spread, core_options(options | {"sample_weight": None}, spread.names or list(wanted), spread.shape)
+    rows, names, weights = rows_to_fit(X, options["sample_weight"], *columns_of(options["init"]))
+    return rows, core_options(options | {"sample_weight": weights}, names, rows.shape, families)
 
 
 def fit_quietly(rows: Any, n_components: int, options: dict[str, Any], progress: Any) -> MixtureFit:
@@ -134,7 +129,7 @@ def select_mixture(
     if unknown := options.keys() - defaults.keys():
         raise TypeError(f"select_mixture() got an unexpected keyword argument {min(unknown)!r}")
     if criterion not in _CRITERIA:
-        raise ValueError(f"criterion must be one of {_CRITERIA}, but is {criterion!r}")
+        raise ValueError(f"criterion must be one of {list(_CRITERIA)}, but is {criterion!r}")
     options = defaults | options
     grid: dict[str, Any] = {
         "n_components": _several(n_components, _arguments.count, "n_components"),
@@ -143,7 +138,7 @@ def select_mixture(
         "criterion": _CRITERIA.index(criterion),
     }
     first = {"family": grid["families"][0], "covariance_type": grid["covariance_types"][0]}
-    rows, checked = _request(X, options | first)
+    rows, checked = _request(X, options | first, grid["families"])
     with Reporter(options["progress"]) as reporter:
         records, best = _core.select_mixture(rows, grid, checked | {"progress": reporter.callback}, reporter.heartbeat)
         reporter.show(len(records[best]["history"]), records[best]["log_likelihood"])

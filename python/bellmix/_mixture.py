@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from . import _arguments, _core
 from ._arguments import RandomState
-from ._data import Array, real_array
+from ._data import Array, axis_labels, in_memory, real_array
 from ._distribution import Distribution, core_of, show, wrap
 from ._multivariate import Elliptic
 from ._univariate import OnLine, OnTurn
@@ -24,7 +24,14 @@ class Mixture(OnLine, OnTurn, Elliptic, kind="Mixture"):
         if not isinstance(components, Iterable):
             raise TypeError(f"components must be a sequence of distributions, but is a {type(components).__name__}")
         cores = [core_of(component, f"component {k}") for k, component in enumerate(components)]
+        weights = in_memory(weights)
         shares = real_array(weights, "weights")
+        index = axis_labels(weights, 0)
+        if index is not None and set(index) == set(range(len(cores))) and not index.is_monotonic_increasing:
+            raise ValueError(
+                f"weights are numbered {list(index)}, as value_counts() leaves them. Pass their sort_index() to match "
+                "components by number, or their to_numpy() to match by position"
+            )
         if shares.ndim != 1:
             raise ValueError(f"weights must have one entry for each component, but has shape {shares.shape}")
         self._adopt(_core.Distribution.mixture(cores, shares.tolist()))
@@ -40,23 +47,19 @@ class Mixture(OnLine, OnTurn, Elliptic, kind="Mixture"):
 
     @property
     def components(self) -> tuple[Any, ...]:
-        if "components" not in self._cache:
-            self._cache["components"] = tuple(wrap(core) for core in self._core.components())
-        return tuple(self._cache["components"])
+        return self._cached("components", lambda: tuple(wrap(core) for core in self._core.components()))
 
     @property
     def weights(self) -> Array:
         return np.asarray(self._parameter("weights"))
 
-    def responsibilities(self, X: ArrayLike) -> Array:
+    def responsibilities(self, X: ArrayLike) -> Any:
         """The posterior probability of each component, on a new last axis."""
-        rows, shape = self._rows(X)
-        shares = self._core.responsibilities(rows)[0]
-        return shares.reshape(shape + shares.shape[1:])
+        return self._by_row("responsibilities", X)
 
     def predict(self, X: ArrayLike) -> Any:
         """The index of each row's likeliest component."""
-        return self._by_row(lambda rows: self._core.predict(rows)[0], X)
+        return self._by_row("predict", X)
 
     def rvs(
         self, size: int | tuple[int, ...] | None = None, random_state: RandomState = None, return_labels: bool = False

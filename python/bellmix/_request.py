@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from . import _arguments
-from ._data import Floats, read, read_as, read_rows
+from ._columns import by_column, in_column_order
+from ._data import Floats, labels_of, read, read_rows
 from ._mixture import Mixture
 
 LINEAR_FAMILIES = "gaussian", "t"
@@ -22,34 +23,40 @@ def _df(df: Any) -> dict[str, Any]:
     return {"df": None, "tied_df": True}
 
 
-def _circles(options: dict[str, Any], names: Sequence[str], width: int) -> dict[str, Any]:
+def _circles(options: dict[str, Any], families: Collection[str], names: Sequence[str], width: int) -> dict[str, Any]:
     """`period` and `low` are each one number for all angles, or a mapping by column."""
     common: dict[str, Any] = {"period": None, "low": None}
     own: dict[str, dict[int, float]] = {"period": {}, "low": {}}
     for name in common:
-        if isinstance(options[name], Mapping):
-            own[name] = _arguments.by_column(options[name], names, width, name)
+        if options[name] is not None and labels_of(options[name], name) is not None:
+            own[name] = by_column(options[name], names, width, name)
         else:
             common[name] = _arguments.optional_number(options[name], name)
     stray = own["low"].keys() - own["period"].keys()
-    if stray and options["family"] in LINEAR_FAMILIES and options["init"] is None:
+    if stray and set(families) <= set(LINEAR_FAMILIES) and options["init"] is None:
         raise ValueError(f"low names column {min(stray)}, but period does not make it an angle")
     columns = own["period"].keys() | own["low"].keys()
     return common | {"angles": {j: {name: own[name].get(j) for name in own} for j in columns}}
 
 
-def _span(parameter: str, options: dict[str, Any], angles: Collection[int], width: int) -> Sequence[int]:
+def _span(
+    parameter: str, options: dict[str, Any], families: Collection[str], angles: Collection[int], width: int
+) -> Sequence[int]:
     """The columns that a parameter has entries for. Only `loc` covers both measurements and angles."""
-    if parameter == "loc" or options["family"] not in LINEAR_FAMILIES:
+    linear = [family in LINEAR_FAMILIES for family in families]
+    # Only the linear families have a matrix, so the others have no say in its columns.
+    if parameter == "loc" or not (any(linear) if parameter in ("cov", "shape") else all(linear)):
         return range(width)
     init = options["init"] and options["init"]._core
     turns = [j for j in range(init.dimension()) if init.turn(j)] if init else []
     return [j for j in range(width) if (j in angles or j in turns) == (parameter == "kappa")]
 
 
-def _fixed(options: dict[str, Any], names: Sequence[str], width: int, angles: Collection[int]) -> dict[str, Any]:
+def _fixed(
+    options: dict[str, Any], families: Collection[str], names: Sequence[str], width: int, angles: Collection[int]
+) -> dict[str, Any]:
     def numbers(value: Any, parameter: str, shown: str) -> Any:
-        value = _arguments.in_column_order(value, names, width, shown, _span(parameter, options, angles, width))
+        value = in_column_order(value, names, width, shown, _span(parameter, options, families, angles, width))
         if not (values := read(value, shown)[0].ravel().tolist()):
             raise ValueError(f"{shown} is empty")
         return values
@@ -69,23 +76,27 @@ def _fixed(options: dict[str, Any], names: Sequence[str], width: int, angles: Co
     return {"fixed": held, "fixed_components": everything}
 
 
-def named_columns(init: object) -> tuple[str, ...]:
-    if init is not None and not isinstance(init, Mixture):
+def columns_of(init: object) -> tuple[tuple[str, ...], bool]:
+    """The names that rows are matched to, if `init` has some, and whether it takes rows or single values."""
+    if init is None:
+        return (), True
+    if not isinstance(init, Mixture):
         raise TypeError(f"init must be a Mixture, but is a {type(init).__name__}")
-    return (init and init.columns) or ()
+    return init.columns or (), init._core.is_multivariate()
 
 
 def rows_for(X: Any, init: Any) -> tuple[Floats, list[str]]:
     """The rows to fit and their names. A frame is matched to the columns of `init`, if that has names."""
-    if not named_columns(init):
-        return read_rows(X)
-    return read_rows(read_as(X, init.columns, init._core.is_multivariate()))[0], list(init.columns)
+    return read_rows(X, *columns_of(init))
 
 
-def core_options(options: dict[str, Any], names: list[str], shape: tuple[int, ...]) -> dict[str, Any]:
-    """`options` has every keyword of fit_mixture. The caller adds `progress`."""
+def core_options(
+    options: dict[str, Any], names: list[str], shape: tuple[int, ...], families: Collection[str] = ()
+) -> dict[str, Any]:
+    """`options` has every keyword of fit_mixture, and `families` are a selection's. The caller adds `progress`."""
+    families = families or [_arguments.text(options["family"], "family")]
     width = shape[1] if len(shape) == 2 else 1
-    circles = _circles(options, names, width)
+    circles = _circles(options, families, names, width)
     return {
         "family": _arguments.text(options["family"], "family"),
         "covariance_type": _arguments.text(options["covariance_type"], "covariance_type"),
@@ -95,7 +106,7 @@ def core_options(options: dict[str, Any], names: list[str], shape: tuple[int, ..
         "background": _arguments.flag(options["background"], "background"),
         "columns": names,
         "init": None if options["init"] is None else options["init"]._core,
-        **_fixed(options, names, width, circles["angles"]),
+        **_fixed(options, families, names, width, circles["angles"]),
         "n_init": _optional_count(options, "n_init"),
         "seed": _arguments.seed(options["random_state"]),
         "tol": _arguments.number(options["tol"], "tol"),

@@ -7,28 +7,31 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _arguments, _core
-from ._data import Array, Floats, read
+from ._data import Array, Floats, check_same_order, read, together
 
-Axis = int | tuple[int, ...] | None
+type Axis = int | tuple[int, ...] | None
 
 _DIRECTION, _LENGTH, _VARIANCE, _DEVIATION = range(4)
 
 
-def _weights(sample_weight: Any, angles: Floats, axis: Axis) -> Floats | None:
-    """Weights have the shape of the angles, or the length of the one axis that is summarised."""
+def _weighted(x: Any, sample_weight: Any, axis: Axis) -> tuple[Floats, Floats | None]:
+    """The angles and their weights, which are given in their shape or along the one axis that is summarised."""
+    x, sample_weight = together(x, sample_weight, "x")
+    angles = read(x, "x")[0]
     if sample_weight is None:
-        return None
+        return angles, None
     weights = read(sample_weight, "sample_weight")[0]
     if weights.shape == angles.shape:
-        return weights
+        check_same_order(x, sample_weight, ("x", "sample_weight"), range(angles.ndim))
+        return angles, weights
     if axis is not None and not isinstance(axis, tuple) and weights.shape == np.moveaxis(angles, axis, 0).shape[:1]:
-        return np.moveaxis(np.broadcast_to(weights, np.moveaxis(angles, axis, -1).shape), -1, axis)
+        check_same_order(x, sample_weight, ("x", "sample_weight"), [axis % angles.ndim])
+        return angles, np.moveaxis(np.broadcast_to(weights, np.moveaxis(angles, axis, -1).shape), -1, axis)
     raise ValueError(f"sample_weight has shape {weights.shape}, but x has shape {angles.shape}")
 
 
 def _summary(field: int, x: ArrayLike, period: Any, low: Any, sample_weight: Any, axis: Axis) -> Any:
-    angles = read(x, "x")[0]
-    weights = _weights(sample_weight, angles, axis)
+    angles, weights = _weighted(x, sample_weight, axis)
     circle = _arguments.circle(period, low)
     if axis is None:
         return _core.resultants(angles.reshape(-1), circle, None if weights is None else weights.reshape(-1), field)[0]
@@ -105,8 +108,7 @@ def circular_histogram(
     `centered` puts the middle of the first bin at `low`. `resolution` spreads each rounded value over its step, so that
     readings in steps of 10 degrees make no false petals in 16 sectors.
     """
-    angles = read(x, "x")[0]
-    weights = _weights(sample_weight, angles, None)
+    angles, weights = _weighted(x, sample_weight, None)
     return _core.circular_histogram(
         angles.reshape(-1),
         _arguments.count(bins, "bins"),

@@ -1,13 +1,15 @@
 """The methods of a distribution of one value or one angle."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _arguments, _core
-from ._data import read
+from ._data import check_same_order, is_lazy, read
 from ._distribution import Distribution
+lazy from . import _dask
 
 
 class Univariate(Distribution):
@@ -41,9 +43,14 @@ class Univariate(Distribution):
 
     def interval(self, confidence: ArrayLike) -> tuple[Any, Any]:
         """The interval with equal tails. On a circle, the start and end of the arc about the mean direction."""
+        if is_lazy(confidence):
+            return tuple(_dask.scored(partial(self._interval_end, end), confidence) for end in (0, 1))
         levels = read(confidence, "confidence")[0]
         starts, ends = self._core.interval(levels.reshape(-1)).reshape(2, *levels.shape)
         return starts, ends
+
+    def _interval_end(self, end: int, confidence: ArrayLike) -> Any:
+        return self.interval(confidence)[end]
 
 
 class OnLine(Univariate):
@@ -79,5 +86,8 @@ class OnTurn(Univariate):
 
     def arc_probability(self, start: ArrayLike, end: ArrayLike) -> Any:
         """The mass met going up from `start` to `end`. Ends a whole turn apart give 1, and equal ends 0."""
+        if is_lazy(start) or is_lazy(end):
+            return _dask.elementwise(self.arc_probability, start, end, ("start", "end"))
+        check_same_order(start, end, ("start", "end"), (0, 1))
         starts, ends = np.broadcast_arrays(read(start, "start")[0], read(end, "end")[0])
         return self._core.arc_probability(starts.reshape(-1), ends.reshape(-1)).reshape(starts.shape)[()]

@@ -1,26 +1,34 @@
 """Modified Bessel functions in the forms that circular and spherical laws need. All are elementwise, and broadcast."""
 
-from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._data import read
+from ._data import check_same_order, is_lazy, read
+lazy from . import _dask
 
 __all__ = ["bessel_ratio", "bessel_ratio_inverse", "log_bessel_i"]
 
+_PLAIN = frozenset({np.ndarray, float, int})
 
-def _elementwise(function: Callable[[Any, Any], Any], x: Any, x_name: str, parameter: Any, name: str) -> Any:
+
+def _elementwise(kernel: str, names: tuple[str, str], x: Any, parameter: Any) -> Any:
+    function = getattr(_core, kernel)  # by name, so that a Dask task can carry it
     # Reading and reshaping cost more than a few values do, so the usual calls skip them.
     is_number = type(parameter) in (int, float)
     if is_number and type(x) is float:
         return np.float64(function(x, parameter))
-    values = np.array(x) if type(x) is float else read(x, x_name)[0]
+    if not (type(x) in _PLAIN and type(parameter) in _PLAIN):
+        if is_lazy(x) or is_lazy(parameter):
+            return _dask.elementwise(partial(_elementwise, kernel, names), x, parameter, names)
+        check_same_order(x, parameter, names, (0, 1))
+    values = np.array(x) if type(x) is float else read(x, names[0])[0]
     if is_number and values.ndim == 1:
         return function(values, float(parameter))
-    parameters = read(parameter, name)[0]
+    parameters = read(parameter, names[1])[0]
     if parameters.ndim == 0:
         return function(values.reshape(-1), float(parameters)).reshape(values.shape)[()]
     if values.ndim == 0:
@@ -34,14 +42,14 @@ def _elementwise(function: Callable[[Any, Any], Any], x: Any, x_name: str, param
 
 def bessel_ratio(kappa: ArrayLike, dim: ArrayLike = 2) -> Any:
     """I(dim / 2, kappa) / I(dim / 2 - 1, kappa): the mean resultant length of a von Mises-Fisher law."""
-    return _elementwise(_core.bessel_ratio, kappa, "kappa", dim, "dim")
+    return _elementwise("bessel_ratio", ("kappa", "dim"), kappa, dim)
 
 
 def bessel_ratio_inverse(r: ArrayLike, dim: ArrayLike = 2) -> Any:
     """The kappa whose ratio is r. It maps 0 to 0, 1 to infinity, and anything outside to NaN."""
-    return _elementwise(_core.bessel_ratio_inverse, r, "r", dim, "dim")
+    return _elementwise("bessel_ratio_inverse", ("r", "dim"), r, dim)
 
 
 def log_bessel_i(order: ArrayLike, x: ArrayLike) -> Any:
     """log I(order, x) for order >= 0, also where I overflows or underflows. NaN for x < 0."""
-    return _elementwise(_core.log_bessel_i, x, "x", order, "order")
+    return _elementwise("log_bessel_i", ("x", "order"), x, order)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.patches import Polygon
 
-from .. import _arguments
+from .._columns import column
 from .._elliptical import MultivariateNormal, MultivariateT
 from . import _common
 
@@ -28,11 +28,11 @@ def clusters(model: Any, X: Any, columns: Sequence[int | str] = (0, 1), *, ax: A
     width = mixture._core.dimension()
     if width < 2 or len(columns) != 2:
         raise ValueError("clusters shows two columns of a multivariate model; for one, use density")
-    shown = [_arguments.column(key, mixture.columns or (), width) for key in columns]
+    shown = [column(key, mixture.columns or (), width) for key in columns]
     rows = _common.thinned(_common.rows_of(mixture, X))
     plane, colours = mixture.marginal(shown), _common.colours(mixture)
     ax = _common.axes(ax)
-    points = [_common.wrapped(plane.marginal(j), rows[:, column]) for j, column in enumerate(shown)]
+    points = [_common.wrapped(plane.marginal(j), rows[:, place]) for j, place in enumerate(shown)]
     blend = np.clip(mixture.responsibilities(rows) @ colours, 0, 1)
     ax.scatter(*points, c=blend, s=np.clip(6000 / max(len(rows), 1), 2, 16), linewidths=0, alpha=0.7)
     ax.margins(0.12)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
+lazy from matplotlib import pyplot
 
 from .._data import Array, Floats, read, read_as
 from .._distribution import core_of
@@ -19,8 +20,6 @@ MOST_POINTS = 20_000
 def axes(ax: Any, **kind: Any) -> Any:
     if ax is not None:
         return ax
-    from matplotlib import pyplot
-
     return pyplot.subplots(subplot_kw=kind)[1]
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from .._arguments import optional_number
 from .._data import Floats
 from .._summaries import circular_histogram
 from . import _common
@@ -36,6 +37,7 @@ def rose(
     `period` is the model's unless given. The default `bins` suits the step of rounded data. `compass` puts 0 at the
     top, going clockwise. `ax` must be polar.
     """
+    period = optional_number(period, "period")
     mixture = None if model is None else _common.as_mixture(model)
     if mixture is not None:
         mixture = mixture.marginal(0) if mixture._core.dimension() == 1 else mixture

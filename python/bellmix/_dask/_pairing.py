@@ -1,0 +1,88 @@
+"""Keeps the rows of several inputs together. A shuffle leaves rows in another order each time that it is computed."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import dask
+import numpy as np
+lazy import dask.dataframe as dd
+lazy import pandas as pd  # type: ignore[import-untyped]
+lazy from dask.dataframe.dask_expr._expr import are_co_aligned
+
+from .._data import axis_labels, is_lazy, misordered
+
+# An array keeps no more of the frame that it came from than the names of its tasks.
+_SHUFFLE = re.compile(r"(disk|task|simple|p2p)shuffle|shuffle-(partition|transfer)|hash-?join")
+
+
+def is_frame(data: Any) -> bool:
+    """True of a Dask frame, Series or index."""
+    return is_lazy(data) and hasattr(type(data), "map_partitions") and getattr(data, "ndim", 0) > 0
+
+
+def from_one_frame(inputs: Sequence[Any]) -> bool:
+    return all(map(is_frame, inputs)) and are_co_aligned(*(frame.expr for frame in inputs))
+
+
+def map_together(function: Callable[..., Any], frames: Sequence[Any], meta: Any) -> Any:
+    """One expression, since Dask would give each of several its own shuffle."""
+    return dd.map_partitions(function, *frames, meta=meta, enforce_metadata=False, align_dataframes=False)
+
+
+def _shuffles(data: Any) -> frozenset[str]:
+    keys = data.__dask_graph__() if is_lazy(data) else ()
+    return frozenset(filter(_SHUFFLE.search, {str(key[0] if isinstance(key, tuple) else key) for key in keys}))
+
+
+def check_positions(inputs: Sequence[Any], what: str) -> None:
+    """Inputs can be paired by position if none is shuffled, or all are arrays cut from the same shuffle."""
+    shuffles = {_shuffles(data) for data in inputs}
+    if any(shuffles) and (len(shuffles) > 1 or any(map(is_frame, inputs))):
+        raise ValueError(
+            f"{what} cannot be paired by position, since Dask's merge, shuffle, sort or set_index leaves rows in "
+            "another order each time. Pass columns of one Dask frame, as in frame[['x', 'y']] and frame['w'], and not "
+            "their arrays, or persist() the frame first"
+        )
+
+
+def _index_sums(index: Any) -> tuple[int, int, int]:
+    hashes = pd.util.hash_pandas_object(index, index=False).to_numpy()
+    return len(hashes), int(hashes.sum()), int((hashes * np.arange(len(hashes), dtype=np.uint64)).sum())
+
+
+def _fingerprints(data: Any) -> tuple[int, int]:
+    """Of an index: one that ignores its order, and one that does not."""
+    if is_frame(data):
+        parts = dask.compute(*map(dask.delayed(_index_sums), data.index.to_delayed()))
+    else:
+        parts = [_index_sums(axis_labels(data, 0))]
+    first = unordered = ordered = 0
+    for size, plain, by_position in parts:
+        first, unordered, ordered = first + size, unordered + plain, ordered + by_position + first * plain
+    return unordered % 2**64, ordered % 2**64
+
+
+def check_indexes(first: Any, second: Any, names: tuple[str, str]) -> None:
+    """Refuses the same labels in another order, without gathering them."""
+    if all(is_frame(data) or axis_labels(data, 0) is not None for data in (first, second)):
+        one, other = _fingerprints(first), _fingerprints(second)
+        if one[0] == other[0] and one[1] != other[1]:
+            raise misordered(*names)
+
+
+def _tuple(*parts: Any) -> tuple[Any, ...]:
+    return parts
+
+
+def computed(inputs: Sequence[Any], what: str) -> list[Any]:
+    """The inputs in memory, with their rows in the same order."""
+    if from_one_frame(inputs):
+        parts = dask.compute(*map_together(_tuple, inputs, inputs[0]._meta).to_delayed())
+        return [
+            own[0].append(list(own[1:])) if isinstance(own[0], pd.Index) else pd.concat(own)
+            for own in zip(*parts, strict=True)
+        ]
+    check_positions(inputs, what)
+    results = iter(dask.compute(*filter(is_lazy, inputs)))
+    return [next(results) if is_lazy(data) else data for data in inputs]

@@ -1,0 +1,66 @@
+"""Lazy results, computed where the rows are by the method that takes rows in memory."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import dask.array as da
+import numpy as np
+lazy import pandas as pd  # type: ignore[import-untyped]
+
+from .._data import is_lazy, is_xarray
+from ._arrays import as_array, numbers, plain_array
+from ._pairing import check_indexes, check_positions, from_one_frame, is_frame, map_together
+
+
+def _indexed(method: Callable[..., Any], per_cell: bool, part: Any, *others: Any) -> Any:
+    result = method(part, *others)
+    if not isinstance(result, np.ndarray) or result.ndim > 2:
+        return result
+    index = part if isinstance(part, pd.Index) else part.index
+    if result.ndim == 1:
+        return pd.Series(result, index, copy=False)
+    return pd.DataFrame(result, index, part.columns if per_cell and result.shape == part.shape else None, copy=False)
+
+
+def _over_frames(method: Callable[..., Any], frames: Sequence[Any], per_cell: bool) -> Any:
+    # The frame goes in whole: choosing columns here could give the result a shuffle of its own.
+    function = partial(_indexed, method, per_cell)
+    return map_together(function, frames, function(*(frame._meta for frame in frames)))
+
+
+def scored(method: Callable[[Any], Any], data: Any, columns: Sequence[str] = (), width: int | None = None) -> Any:
+    """`method` over each part. It maps rows of `width` cells, or with None each cell. An empty part checks columns."""
+    if is_frame(data):
+        if width is not None and data.ndim == 1:
+            raise ValueError(f"X must have {width} columns, but is a Dask Series: pass a frame")
+        return _over_frames(method, [data], width is None)
+    if not isinstance(data, da.Array) and not is_xarray(data):
+        return method(data.compute())  # one number, such as the mean of a column
+    array = plain_array(data, "X", columns, width is not None)[0]
+    if width is not None and (array.ndim == 0 or (array.shape[-1] != width and not np.isnan(array.shape[-1]))):
+        raise ValueError(f"X must have {width} columns on its last axis, but has shape {array.shape}")
+    sample = method(np.empty((0,) if width is None else (0, width)))
+    kept = range(array.ndim - (width is not None))
+    added = dict(enumerate(sample.shape[1:], array.ndim))
+    axes = (*kept, *added)
+    meta = np.empty((0,) * len(axes), sample.dtype)
+    return da.blockwise(method, axes, array, tuple(range(array.ndim)), new_axes=added, concatenate=True, meta=meta)
+
+
+def _swapped(function: Callable[[Any, Any], Any], second: Any, first: Any) -> Any:
+    return function(first, second)
+
+
+def elementwise(function: Callable[[Any, Any], Any], first: Any, second: Any, names: tuple[str, str]) -> Any:
+    """A function of two arguments that broadcast, one or both of them lazy."""
+    if from_one_frame([first, second]):
+        return _over_frames(function, [first, second], True)
+    if not is_lazy(first) and numbers(first, names[0]).ndim == 0:
+        return scored(partial(function, first), second)
+    if not is_lazy(second) and numbers(second, names[1]).ndim == 0:
+        return scored(partial(_swapped, function, second), first)
+    check_positions([first, second], " and ".join(names))
+    check_indexes(first, second, names)
+    arrays = da.broadcast_arrays(as_array(first, names[0]), as_array(second, names[1]))
+    return da.map_blocks(function, *arrays, meta=np.empty((0,) * arrays[0].ndim))
