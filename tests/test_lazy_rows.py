@@ -35,6 +35,8 @@ def test_a_default_cluster_keeps_rows_together_after_a_merge():
     with LocalCluster(**options) as cluster, Client(cluster):
         frame = merged()
         law = bm.Normal.fit(frame.x, sample_weight=frame.w)
+        held = frame.persist()
+        assert bm.Normal.fit(held.x, sample_weight=held.w).loc == approx(249.5)
         scored = frame.assign(p=law.cdf(frame.x)).compute()
         for rows in frame.x, frame.x.values:
             with pytest.raises(ValueError, match="one Dask frame"):
@@ -91,6 +93,32 @@ def test_scores_stay_with_their_rows_after_a_merge():
     scored = frame.assign(score=law.logpdf(frame), narrow=law.logpdf(frame[["x"]]))[["i", "score", "narrow"]].compute()
     assert_allclose(scored.score, law.logpdf(scored[["i"]].to_numpy()))
     assert_allclose(scored.narrow, scored.score)
+
+
+@pytest.mark.parametrize("columns", [["x"], ["x", "w"], ["i", "x", "w"]])
+def test_scores_stay_with_their_rows_when_dask_drops_columns(columns):
+    frame, whole = merged(), LEFT.merge(RIGHT)
+    law = bm.MultivariateNormal(whole[columns].mean(), whole[columns].var())
+    scored = frame.assign(score=law.logpdf(frame), filled=law.impute(frame).x)
+    found = scored[scored.i >= 100][["i", "score", "filled"]].compute().sort_values("i")
+    assert_allclose(found.score, law.logpdf(whole[100:]))
+    assert_array_equal(found.filled, found.i)
+
+
+def test_weights_stay_with_rows_that_hide_their_columns_from_dask():
+    frame = merged()
+    rows = frame.map_partitions(lambda part: part.x)
+    assert bm.Normal.fit(rows, sample_weight=frame.w).loc == approx(249.5)
+    assert bm.circmean(rows, period=2000, sample_weight=frame.w) == approx(249.5)
+    start = bm.fit_mixture(LEFT[["x"]], 1).model
+    assert bm.fit_mixture(frame, 1, init=start, sample_weight=frame.w).model.mean() == approx([249.5])
+
+
+def test_weights_stay_with_rows_read_from_files(tmp_path):
+    dd.from_pandas(LEFT.merge(RIGHT).assign(**dict.fromkeys("abcdefgh", 1.0)), 8).to_parquet(tmp_path)
+    frame = dd.read_parquet(tmp_path)
+    for rows in frame.x, frame.map_partitions(lambda part: part.x):
+        assert bm.Normal.fit(rows, sample_weight=frame.w).loc == approx(249.5)
 
 
 def test_a_frame_is_read_as_in_memory():

@@ -1,6 +1,6 @@
 """Any input as a plain Dask array of numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -19,7 +19,7 @@ from .._data import (
     real_array,
     without_unit,
 )
-from ._pairing import is_frame, map_together
+from ._pairing import is_frame, joint_parts
 
 
 def _floats(array: Any, name: str) -> Any:
@@ -56,6 +56,14 @@ def with_known_sizes(array: Any) -> Any:
     return array.copy().compute_chunk_sizes() if np.isnan(array.shape).any() else array
 
 
+def of_frames(function: Callable[..., Floats], frames: Sequence[Any]) -> Any:
+    """The array that `function` makes of the frames' partitions. Their empty samples raise any error of types now."""
+    sample = function(*(frame._meta for frame in frames))
+    shape = np.nan, *sample.shape[1:]
+    blocks = [da.from_delayed(part, shape, meta=sample) for part in joint_parts(function, frames)]
+    return with_known_sizes(da.concatenate(blocks))
+
+
 def numbers(data: Any, name: str) -> Floats:
     return read(data, name)[0]
 
@@ -65,5 +73,5 @@ def as_array(data: Any, name: str) -> Any:
     if not is_lazy(data):
         return da.asarray(numbers(data, name))
     if is_frame(data):
-        return with_known_sizes(map_together(partial(numbers, name=name), [data], numbers(data._meta, name)))
+        return of_frames(partial(numbers, name=name), [data])
     return with_known_sizes(plain_array(data, name)[0])

@@ -25,9 +25,23 @@ def from_one_frame(inputs: Sequence[Any]) -> bool:
     return all(map(is_frame, inputs)) and are_co_aligned(*(frame.expr for frame in inputs))
 
 
-def map_together(function: Callable[..., Any], frames: Sequence[Any], meta: Any) -> Any:
-    """One expression, since Dask would give each of several its own shuffle."""
+def over_partitions(function: Callable[..., Any], frames: Sequence[Any], meta: Any) -> Any:
     return dd.map_partitions(function, *frames, meta=meta, enforce_metadata=False, align_dataframes=False)
+
+
+def _count_sources(frame: Any) -> int:
+    """The steps that decide which rows a partition has, and their order: reads and shuffles."""
+    steps = frame.expr.lower_completely().walk()
+    return sum(bool(not step.dependencies() or _SHUFFLE.search(type(step).__name__.lower())) for step in steps)
+
+
+def joint_parts(function: Callable[..., Any], frames: Sequence[Any]) -> list[Any]:
+    """A delayed call for each partition, whose arguments come from one computation of it."""
+    joint = over_partitions(function, frames, frames[0]._meta)
+    # To drop unused columns, Dask's optimiser may give each argument a read or a shuffle of its own.
+    optimised = joint.optimize(fuse=False)
+    safe = optimised if len(frames) == 1 or _count_sources(optimised) <= _count_sources(joint) else joint
+    return list(safe.to_delayed(optimize_graph=False))
 
 
 def _shuffles(data: Any) -> frozenset[str]:
@@ -78,7 +92,7 @@ def _tuple(*parts: Any) -> tuple[Any, ...]:
 def computed(inputs: Sequence[Any], what: str) -> list[Any]:
     """The inputs in memory, with their rows in the same order."""
     if from_one_frame(inputs):
-        parts = dask.compute(*map_together(_tuple, inputs, inputs[0]._meta).to_delayed())
+        parts = dask.compute(*joint_parts(_tuple, inputs))
         return [
             own[0].append(list(own[1:])) if isinstance(own[0], pd.Index) else pd.concat(own)
             for own in zip(*parts, strict=True)

@@ -14,8 +14,8 @@ from distributed.system import MEMORY_LIMIT
 
 from .. import _core
 from .._data import Floats, read_rows, real_array
-from ._arrays import as_array, numbers, plain_array, with_known_sizes
-from ._pairing import check_indexes, check_positions, from_one_frame, is_frame, map_together
+from ._arrays import as_array, numbers, of_frames, plain_array, with_known_sizes
+from ._pairing import check_indexes, check_positions, from_one_frame, is_frame
 
 _FAN_IN = 16
 # The most of the workers' memory that a fit will fill, to save computing the array again for each pass.
@@ -53,22 +53,21 @@ def _partition(columns: Sequence[str], multivariate: bool, part: Any, weights: A
     return np.column_stack([rows, shares])
 
 
-def _of_frames(frames: Sequence[Any], columns: Sequence[str], multivariate: bool) -> tuple[list[Any], list[str]]:
+def _frame_arrays(frames: Sequence[Any], columns: Sequence[str], multivariate: bool) -> tuple[list[Any], list[str]]:
     """The rows of a frame, then the weights if they are a second one, and the names."""
     sample, names = read_rows(frames[0]._meta, columns, multivariate)
-    function = partial(_partition, columns, multivariate)
-    array = with_known_sizes(map_together(function, frames, function(*(frame._meta for frame in frames))))
+    array = of_frames(partial(_partition, columns, multivariate), frames)
     return [array] if len(frames) == 1 else [array[:, :-1] if sample.ndim == 2 else array[:, 0], array[:, -1]], names
 
 
 def _arrays(data: Any, weights: Any, columns: Sequence[str], multivariate: bool) -> tuple[list[Any], list[str]]:
     if from_one_frame([data, weights]):
-        return _of_frames([data, weights], columns, multivariate)
+        return _frame_arrays([data, weights], columns, multivariate)
     if weights is not None:
         check_positions([data, weights], "X and sample_weight")
         check_indexes(data, weights, ("X", "sample_weight"))
     if is_frame(data):
-        arrays, names = _of_frames([data], columns, multivariate)
+        arrays, names = _frame_arrays([data], columns, multivariate)
     else:
         rows, names = plain_array(data, "X", columns, multivariate)
         arrays, names = [with_known_sizes(rows)], list(columns) or names

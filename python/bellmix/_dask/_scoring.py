@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import chain, islice
 from typing import Any
 
 import dask.array as da
 import numpy as np
 lazy import pandas as pd  # type: ignore[import-untyped]
 
-from .._data import is_lazy, is_xarray
+from .._data import chosen_columns, is_lazy, is_xarray
 from ._arrays import as_array, numbers, plain_array
-from ._pairing import check_indexes, check_positions, from_one_frame, is_frame, map_together
+from ._pairing import check_indexes, check_positions, from_one_frame, is_frame, over_partitions
 
 
 def _indexed(method: Callable[..., Any], per_cell: bool, part: Any, *others: Any) -> Any:
@@ -23,10 +24,31 @@ def _indexed(method: Callable[..., Any], per_cell: bool, part: Any, *others: Any
     return pd.DataFrame(result, index, part.columns if per_cell and result.shape == part.shape else None, copy=False)
 
 
-def _over_frames(method: Callable[..., Any], frames: Sequence[Any], per_cell: bool) -> Any:
-    # The frame goes in whole: choosing columns here could give the result a shuffle of its own.
+def _pieces(frame: Any, columns: Sequence[str]) -> list[Any]:
+    """The columns to read, as a first and the rest.
+
+    Dask keeps one shuffle for a frame and its scores only if it sees which columns they need. It sees that in a
+    selection, but drops one that selects everything.
+    """
+    if frame.ndim == 1:
+        return [frame]
+    first, *rest = (frame.columns[j] for j in chosen_columns(list(frame.columns), columns, "X"))
+    return [frame[first], frame[rest]] if rest else [frame[first]]
+
+
+def _rejoined(function: Callable[..., Any], counts: Sequence[int], *pieces: Any) -> Any:
+    """`counts` has the number of pieces of each frame, and 0 for a Series."""
+    rest = iter(pieces)
+    return function(*(pd.concat(list(islice(rest, count)), axis=1) if count else next(rest) for count in counts))
+
+
+def _over_frames(method: Callable[..., Any], frames: Sequence[Any], per_cell: bool, columns: Sequence[str] = ()) -> Any:
+    samples = [frame._meta for frame in frames]
+    keeps_columns = isinstance(method(*samples), pd.DataFrame)
+    pieces = [_pieces(frame, () if keeps_columns else columns) for frame in frames]
+    counts = [len(own) * (frame.ndim == 2) for frame, own in zip(frames, pieces, strict=True)]
     function = partial(_indexed, method, per_cell)
-    return map_together(function, frames, function(*(frame._meta for frame in frames)))
+    return over_partitions(partial(_rejoined, function, counts), list(chain(*pieces)), function(*samples))
 
 
 def scored(method: Callable[[Any], Any], data: Any, columns: Sequence[str] = (), width: int | None = None) -> Any:
@@ -34,7 +56,7 @@ def scored(method: Callable[[Any], Any], data: Any, columns: Sequence[str] = (),
     if is_frame(data):
         if width is not None and data.ndim == 1:
             raise ValueError(f"X must have {width} columns, but is a Dask Series: pass a frame")
-        return _over_frames(method, [data], width is None)
+        return _over_frames(method, [data], width is None, columns)
     if not isinstance(data, da.Array) and not is_xarray(data):
         return method(data.compute())  # one number, such as the mean of a column
     array = plain_array(data, "X", columns, width is not None)[0]
