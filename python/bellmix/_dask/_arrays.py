@@ -1,11 +1,13 @@
 """Any input as a plain Dask array of numbers."""
 
+import uuid
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import dask.array as da
 import numpy as np
+from dask.task_spec import Alias
 
 from .._data import (
     Floats,
@@ -19,7 +21,7 @@ from .._data import (
     real_array,
     without_unit,
 )
-from ._pairing import is_frame, joint_parts
+from ._pairing import is_frame, joint_tasks
 
 
 def _floats(array: Any, name: str) -> Any:
@@ -59,9 +61,12 @@ def with_known_sizes(array: Any) -> Any:
 def of_frames(function: Callable[..., Floats], frames: Sequence[Any]) -> Any:
     """The array that `function` makes of the frames' partitions. Their empty samples raise any error of types now."""
     sample = function(*(frame._meta for frame in frames))
-    shape = np.nan, *sample.shape[1:]
-    blocks = [da.from_delayed(part, shape, meta=sample) for part in joint_parts(function, frames)]
-    return with_known_sizes(da.concatenate(blocks))
+    graph, keys = joint_tasks(function, frames)
+    name, others = f"bellmix-rows-{uuid.uuid4().hex}", sample.shape[1:]
+    for i, key in enumerate(keys):
+        block = name, i, *(0 for _ in others)
+        graph[block] = Alias(block, key)
+    return with_known_sizes(da.Array(graph, name, ((np.nan,) * len(keys), *((n,) for n in others)), meta=sample))
 
 
 def numbers(data: Any, name: str) -> Floats:

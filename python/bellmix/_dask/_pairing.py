@@ -35,13 +35,18 @@ def _count_sources(frame: Any) -> int:
     return sum(bool(not step.dependencies() or _SHUFFLE.search(type(step).__name__.lower())) for step in steps)
 
 
-def joint_parts(function: Callable[..., Any], frames: Sequence[Any]) -> list[Any]:
-    """A delayed call for each partition, whose arguments come from one computation of it."""
+def joint_tasks(function: Callable[..., Any], frames: Sequence[Any]) -> tuple[dict[Any, Any], list[Any]]:
+    """A graph and its keys: a call for each partition, whose arguments come from one computation of it."""
     joint = over_partitions(function, frames, frames[0]._meta)
     # To drop unused columns, Dask's optimiser may give each argument a read or a shuffle of its own.
     optimised = joint.optimize(fuse=False)
     safe = optimised if len(frames) == 1 or _count_sources(optimised) <= _count_sources(joint) else joint
-    return list(safe.to_delayed(optimize_graph=False))
+    lowered = safe.expr.lower_completely()
+    return dict(lowered.__dask_graph__()), lowered.__dask_keys__()
+
+
+def _joint_results(function: Callable[..., Any], frames: Sequence[Any]) -> Any:
+    return dask.base.get_scheduler(collections=frames)(*joint_tasks(function, frames))
 
 
 def _shuffles(data: Any) -> frozenset[str]:
@@ -67,10 +72,7 @@ def _index_sums(index: Any) -> tuple[int, int, int]:
 
 def _fingerprints(data: Any) -> tuple[int, int]:
     """Of an index: one that ignores its order, and one that does not."""
-    if is_frame(data):
-        parts = dask.compute(*map(dask.delayed(_index_sums), data.index.to_delayed()))
-    else:
-        parts = [_index_sums(axis_labels(data, 0))]
+    parts = _joint_results(_index_sums, [data.index]) if is_frame(data) else [_index_sums(axis_labels(data, 0))]
     first = unordered = ordered = 0
     for size, plain, by_position in parts:
         first, unordered, ordered = first + size, unordered + plain, ordered + by_position + first * plain
@@ -92,7 +94,7 @@ def _tuple(*parts: Any) -> tuple[Any, ...]:
 def computed(inputs: Sequence[Any], what: str) -> list[Any]:
     """The inputs in memory, with their rows in the same order."""
     if from_one_frame(inputs):
-        parts = dask.compute(*joint_parts(_tuple, inputs))
+        parts = _joint_results(_tuple, inputs)
         return [
             own[0].append(list(own[1:])) if isinstance(own[0], pd.Index) else pd.concat(own)
             for own in zip(*parts, strict=True)
