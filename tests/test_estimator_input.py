@@ -77,10 +77,10 @@ def test_what_is_not_a_number_is_refused(cells):
                 method(cells)
 
 
-def test_weights_from_a_dask_frame_are_refused():
-    lazy = dd.from_pandas(FRAME.abs(), 2)
-    with pytest.raises(TypeError, match="compute"):
-        GaussianMixture().fit(lazy, sample_weight=lazy.a)
+def test_weights_stay_with_the_rows_of_a_shuffled_dask_frame():
+    i = np.arange(1000)
+    frame = dd.from_pandas(pd.DataFrame({"i": i, "x": i * 1.0, "w": (i < 500) * 1.0}), 8).shuffle("i")
+    assert_allclose(GaussianMixture().fit(frame[["x"]], sample_weight=frame["w"]).means_, 249.5)
 
 
 def conditioned(digits, seed=0):

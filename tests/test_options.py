@@ -65,6 +65,7 @@ def test_selection_gives_each_family_the_options_that_it_takes(option, taker, or
     for fit in bm.select_mixture(x, [2], family=families, **option).fits:
         takes = fit.family == taker or (taker, fit.family) == ("gaussian", "t")
         assert fit.bic == approx(bm.fit_mixture(x, 2, family=fit.family, **option if takes else {}).bic, abs=1e-3)
+        assert fit.bootstrap(x, 1)[0].logpdf(x).sum() == approx(fit.log_likelihood, abs=15)
 
 
 def test_an_option_that_no_family_takes_is_refused():

@@ -36,5 +36,5 @@ def test_errors_say_whether_the_data_or_the_resamples_are_at_fault():
     fit = bm.fit_mixture(X, 1, covariance_type="diag")
     with pytest.raises(ValueError, match="too sparse to resample"):
         fit.bootstrap(X, 2)
-    with pytest.raises(ValueError, match="^column 0 of X has only missing"):
+    with pytest.raises(ValueError, match=r"^column 0 of X has only missing"):
         fit.bootstrap(X[1:], 2)

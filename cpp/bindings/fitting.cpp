@@ -61,6 +61,19 @@ py::dict record_of(const MixtureFit& fit) {
                   "collapsed"_a = fit.collapsed, "redundant_columns"_a = fit.redundant_columns);
 }
 
+// The options that a selection may leave out for a family, as options_from takes them.
+py::dict family_options_of(const FitOptions& options) {
+  const auto circle = [](const Circle& own) { return py::dict("period"_a = own.period, "low"_a = own.low); };
+  py::dict angles;
+  for (const auto& [column, own] : options.angles) angles[py::int_(column)] = circle(own);
+  py::list fixed;
+  for (const Held& held : options.fixed)
+    fixed.append(py::make_tuple(held.component, held.name, py::array_t<double>(held.shape, held.values.data())));
+  return py::dict("df"_a = options.df, "tied_df"_a = options.tied_df, "reg_covar"_a = options.reg_covar,
+                  "background"_a = options.background, "angles"_a = angles, "fixed"_a = fixed,
+                  **circle(options.circle));
+}
+
 py::list records_of(const std::vector<MixtureFit>& fits) {
   py::list records;
   for (const MixtureFit& fit : fits) records.append(record_of(fit));
@@ -118,7 +131,10 @@ void bind_fitting(py::module_& module) {
                const Candidates candidates = candidates_from(grid);
                const Selection selection =
                    on_rows(rows, heartbeat, {}, [&](const auto& x) { return select_mixture(x, candidates, options); });
-               return py::make_tuple(records_of(selection.fits), selection.best);
+               const py::list records = records_of(selection.fits);
+               for (std::size_t i = 0; i < selection.options.size(); ++i)
+                 records[i]["taken"] = family_options_of(selection.options[i]);
+               return py::make_tuple(records, selection.best);
              });
   module.def("update_mixture", [](const Distribution& model, double weight_seen,
                                   const std::vector<std::size_t>& redundant_columns, const py::array& array,

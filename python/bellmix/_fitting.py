@@ -20,17 +20,16 @@ _CRITERIA = ("bic", "aic", "icl")  # in the core's order
 
 def _fit_of(record: dict[str, Any], options: dict[str, Any]) -> MixtureFit:
     # What bootstrap needs to repeat the fit. It keeps none of the data.
-    kept = options | {name: record[name] for name in ("family", "covariance_type")}
+    kept = options | {name: record[name] for name in ("family", "covariance_type")} | record.pop("taken", {})
     kept |= {"sample_weight": None, "init": None, "progress": None}
-    if record["family"] != "t":
-        kept |= {"df": None, "tied_df": False}
     return MixtureFit(wrap_as(Mixture, record.pop("model")), **record, _options=kept)
 
 
 def _request(X: Any, options: dict[str, Any], families: Collection[str] = ()) -> tuple[Any, dict[str, Any]]:
     """The rows and the options, as the core takes them."""
     rows, names, weights = rows_to_fit(X, options["sample_weight"], *columns_of(options["init"]))
-    return rows, core_options(options | {"sample_weight": weights}, names, rows.shape, families)
+    checked = core_options(options | {"sample_weight": weights}, names, rows.shape, families)
+    return rows, checked | {"weighted": options["sample_weight"] is not None}
 
 
 def fit_quietly(rows: Any, n_components: int, options: dict[str, Any], progress: Any) -> MixtureFit:

@@ -5,7 +5,7 @@ from typing import Any
 
 from . import _arguments
 from ._columns import by_column, in_column_order
-from ._data import Floats, labels_of, read, read_rows
+from ._data import labels_of, read
 from ._mixture import Mixture
 
 LINEAR_FAMILIES = "gaussian", "t"
@@ -57,9 +57,9 @@ def _fixed(
 ) -> dict[str, Any]:
     def numbers(value: Any, parameter: str, shown: str) -> Any:
         value = in_column_order(value, names, width, shown, _span(parameter, options, families, angles, width))
-        if not (values := read(value, shown)[0].ravel().tolist()):
+        if not (values := read(value, shown)[0]).size:
             raise ValueError(f"{shown} is empty")
-        return values
+        return values.tolist()  # a copy, with its shape
 
     fixed = options["fixed"]
     everything = isinstance(fixed, str) and fixed == "components"
@@ -83,11 +83,6 @@ def columns_of(init: object) -> tuple[tuple[str, ...], bool]:
     if not isinstance(init, Mixture):
         raise TypeError(f"init must be a Mixture, but is a {type(init).__name__}")
     return init.columns or (), init._core.is_multivariate()
-
-
-def rows_for(X: Any, init: Any) -> tuple[Floats, list[str]]:
-    """The rows to fit and their names. A frame is matched to the columns of `init`, if that has names."""
-    return read_rows(X, *columns_of(init))
 
 
 def core_options(

@@ -10,7 +10,8 @@ from ._arguments import RandomState
 from ._data import Array
 from ._distribution import wrap_as
 from ._mixture import Mixture
-from ._request import LINEAR_FAMILIES, rows_for
+from ._request import LINEAR_FAMILIES, columns_of
+from ._rows import rows_in_memory
 from ._table import MOST_COLUMNS_SHOWN, component_table, format_table
 from ._warnings import ConvergenceWarning, DegenerateFitWarning, warn
 
@@ -72,11 +73,9 @@ class MixtureFit:
         """
         if sample_weight is None and self._options.get("weighted"):
             raise ValueError("this fit was weighted, and keeps none of its data: pass bootstrap the sample_weight of X")
-        options = self._options | {
-            "sample_weight": _arguments.row_weights(sample_weight),
-            "seed": _arguments.seed(random_state),
-        }
-        records = _core.bootstrap(self.model._core, rows_for(X, self.model)[0], _arguments.count(n, "n"), options)
+        rows, _, weights = rows_in_memory(X, sample_weight, *columns_of(self.model))
+        options = self._options | {"sample_weight": weights, "seed": _arguments.seed(random_state)}
+        records = _core.bootstrap(self.model._core, rows, _arguments.count(n, "n"), options)
         if count := sum(bool(record["collapsed"]) for record in records):
             warn(f"a component collapsed in {count} of {n} resamples", DegenerateFitWarning)
         if (count := sum(not record["converged"] for record in records)) and self._options["tol"] > 0:

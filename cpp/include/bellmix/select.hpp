@@ -21,6 +21,7 @@ struct Candidates {
 struct Selection {
   std::vector<MixtureFit> fits;  ///< By family, then form, then rising count.
   std::size_t best = 0;          ///< The index of the lowest criterion. A collapsed fit never beats a sound one.
+  std::vector<FitOptions> options = {};  ///< Of each fit: without those that only other families take.
 };
 
 /// Every candidate gets a short search, and those near the best criterion get the full search of fit_mixture.

@@ -173,7 +173,10 @@ Selection select_on_source(Source& source, const Candidates& candidates, const F
     for (Entry& entry : chain) entries.emplace_back(std::move(entry));
   }
   Selection selection{{}, settle(entries, candidates.criterion, margin, is_small ? 8 : 1, cycles)};
-  for (std::optional<Entry>& entry : entries) selection.fits.push_back(std::move(entry.value().fit));
+  for (std::optional<Entry>& entry : entries) {
+    selection.fits.push_back(std::move(entry.value().fit));
+    selection.options.push_back(entry.value().problem.options());
+  }
   return selection;
 }
 

@@ -7,7 +7,7 @@ from typing import Any
 import dask
 import numpy as np
 lazy import dask.dataframe as dd
-lazy import pandas as pd  # type: ignore[import-untyped]
+lazy import pandas as pd
 lazy from dask.dataframe.dask_expr._expr import are_co_aligned
 
 from .._data import axis_labels, is_lazy, misordered

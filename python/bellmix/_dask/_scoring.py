@@ -7,7 +7,7 @@ from typing import Any
 
 import dask.array as da
 import numpy as np
-lazy import pandas as pd  # type: ignore[import-untyped]
+lazy import pandas as pd
 
 from .._data import chosen_columns, is_lazy, is_xarray
 from ._arrays import as_array, numbers, plain_array

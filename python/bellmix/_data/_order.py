@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-lazy import pandas as pd  # type: ignore[import-untyped]
+lazy import pandas as pd
 
 from ._containers import axis_labels, is_lazy, is_xarray
 lazy from .. import _dask

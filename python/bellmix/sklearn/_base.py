@@ -16,13 +16,13 @@ from sklearn.utils.metadata_routing import AutoRequestMixin
 from sklearn.utils.validation import check_is_fitted
 
 from .. import _arguments, _core, _warnings
-from .._data import Array, Floats
+from .._data import Array, Floats, together
 from .._distribution import wrap_as
 from .._fitting import fit_mixture, fit_quietly, warn_of_degeneracy
 from .._mixture import Mixture
 from .._request import core_options
 from .._results import MixtureFit, Progress
-from ._input import fitted_names, row_weights, rows_of
+from ._input import fitted_names, rows_of
 
 # With n_components, these say which model is fitted. The other parameters only say how.
 _DEFINING = "covariance_type", "df", "period", "low"
@@ -180,8 +180,9 @@ class BaseMixture(AutoRequestMixin, DensityMixin, BaseEstimator):  # type: ignor
         if not get_config()["skip_parameter_validation"]:
             self._validate_params()
         warm = bool(self.warm_start) and hasattr(self, "converged_")
+        X, sample_weight = together(X, sample_weight)
         rows = rows_of(self, X, reset=not (warm and hasattr(self, "n_features_in_")), least=2)
-        weights = row_weights(sample_weight)
+        weights = _arguments.row_weights(sample_weight, X)
         if len(rows) < self.n_components:
             raise ValueError(
                 f"Expected n_samples >= n_components but got n_components = {self.n_components}, "
@@ -219,8 +220,9 @@ class BaseMixture(AutoRequestMixin, DensityMixin, BaseEstimator):  # type: ignor
 
     def _update(self, X: Any, sample_weight: Any) -> None:
         self._model_to_continue("partial_fit")
+        X, sample_weight = together(X, sample_weight)
         rows = rows_of(self, X)
-        options = self._options(rows, sample_weight=row_weights(sample_weight))
+        options = self._options(rows, sample_weight=_arguments.row_weights(sample_weight, X))
         core, self._weight_seen, self._redundant_columns = _core.update_mixture(
             self.model_._core, self._weight_seen, self._redundant_columns, rows, options
         )
@@ -261,8 +263,9 @@ class BaseMixture(AutoRequestMixin, DensityMixin, BaseEstimator):  # type: ignor
 
     def _total(self, X: Any, sample_weight: Any = None) -> tuple[float, float]:
         """The log-likelihood and the weight of the rows in which something is observed."""
+        X, sample_weight = together(X, sample_weight)
         scores = self.score_samples(X)
-        weights = row_weights(sample_weight)
+        weights = _arguments.row_weights(sample_weight, X)
         if weights is None:
             return float(np.nansum(scores)), float(np.count_nonzero(~np.isnan(scores)))
         if weights.shape != scores.shape or not np.all((weights >= 0) & np.isfinite(weights)) or not weights.any():

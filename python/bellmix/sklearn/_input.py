@@ -6,17 +6,12 @@ import numpy as np
 from sklearn.utils import check_array
 from sklearn.utils.validation import _check_feature_names, _check_n_features, _get_feature_names
 
-from .. import _arguments
-from .._data import Floats, read
+from .._data import Floats, in_memory, read
 from .._warnings import warn
 
 
 class NotNumbersError(TypeError, ValueError):
     """bellmix refuses such cells with a TypeError, and scikit-learn refuses most with a ValueError."""
-
-
-def _is_dask_frame(data: Any) -> bool:
-    return hasattr(type(data), "to_dask_array")
 
 
 def _read(X: Any) -> tuple[Floats, list[str]]:
@@ -64,8 +59,7 @@ def _check_names(estimator: Any, X: Any, names: list[str]) -> None:
 
 def rows_of(estimator: Any, X: Any, reset: bool = False, least: int = 1) -> Floats:
     """Infinities are left to the core, which meets them in the pass that it makes anyway."""
-    if _is_dask_frame(X):
-        X = X.compute()  # once, so that all columns have their rows in one order
+    X = in_memory(X)
     rows, names = _read(X)
     if rows.ndim != 2 or len(rows) < least or not rows.size:
         check_array(rows, ensure_all_finite=False, ensure_min_samples=least, estimator=estimator, input_name="X")
@@ -75,12 +69,3 @@ def rows_of(estimator: Any, X: Any, reset: bool = False, least: int = 1) -> Floa
         _check_names(estimator, X, names)
     _check_n_features(estimator, rows, reset=reset)
     return rows
-
-
-def row_weights(sample_weight: Any) -> Floats | None:
-    if _is_dask_frame(sample_weight):
-        raise TypeError(
-            "sample_weight is a column of a Dask frame, whose rows may come in another order than X's: "
-            "compute() the frame first, or use bellmix.fit_mixture"
-        )
-    return _arguments.row_weights(sample_weight)
