@@ -27,7 +27,7 @@ _GAUSSIAN_PEERS = (ONEDAL, SKLEARN, POMEGRANATE, ARMADILLO, MCLUST, GMMX)
 
 ITERATION = Table(
     "iteration",
-    "One EM iteration",
+    "One Gaussian EM iteration",
     "ms",
     (
         _iteration(Problem(1_000_000, 1, 3), 5, *_GAUSSIAN_PEERS),
@@ -37,13 +37,21 @@ ITERATION = Table(
         # mclust, already far behind at 32 columns, would take minutes here.
         _iteration(Problem(20_000, 128, 8), 5, ONEDAL, SKLEARN, POMEGRANATE, ARMADILLO),
         _iteration(Problem(100_000, 39, 64, covariance_type="diag"), 5, ONEDAL, SKLEARN, POMEGRANATE, ARMADILLO),
-        # R's clock is too coarse to time mclust here.
-        _iteration(Problem(272, 2, 2), None, ONEDAL, SKLEARN, POMEGRANATE, ARMADILLO),
+        # The few steps that Armadillo and mclust allow are too short to time here.
+        _iteration(Problem(272, 2, 2), None, ONEDAL, SKLEARN, POMEGRANATE),
+    ),
+    mean_target=7,
+)
+
+FAMILIES = Table(
+    "families",
+    "One EM iteration of t and von Mises mixtures",
+    "ms",
+    (
         # The peer's steps differ from the classical ones, so the two are compared near their common limit.
         _iteration(Problem(100_000, 8, 8, family="t", check_steps=20), 25, STUDENTTMIXTURE),
         _iteration(Problem(200_000, 1, 4, family="von_mises"), 80, PYCIRCSTAT2),
     ),
-    mean_target=20,
 )
 
 _LARGE = Problem(5_000_000, 2, 50)
