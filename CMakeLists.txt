@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-file(STRINGS pyproject.toml version_line REGEX "^version = ")
+file(STRINGS cpp/include/bellmix/version.hpp version_line REGEX "^#define BELLMIX_VERSION ")
 string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(bellmix VERSION ${version} LANGUAGES CXX)
 

@@ -24,6 +24,7 @@ lint: install $(VENV)/test.stamp $(VENV)/lint.stamp
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/python .ci/layers.py
 	$(BIN)/clang-format --dry-run --Werror $(CPP_FILES)
 	$(BIN)/python .ci/tidy.py $(BUILD)
 

@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import bellmix as bm
 from benchmarks.fits.problems import REAL_DATA
 
 ROOT = Path(__file__).resolve().parent.parent
-FORMS = ["full", "diag", "spherical", "tied", "tied_diag", "tied_spherical"]
+FORMS = list(bm._core.FORMS)
 rng = np.random.default_rng
 
 

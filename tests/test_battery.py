@@ -35,8 +35,11 @@ PLANE = [
     bm.Mixture([bm.MultivariateNormal([0, 0], [1, 2]), bm.MultivariateT([3, 1], SHAPE, 12)], [0.4, 0.6]),
 ]
 SPHERE = [bm.VonMisesFisher([0.6, 0, -0.8], kappa) for kappa in (0.5, 30)]
+BOXES = [bm.Uniform(low=-1, high=3), bm.Uniform(low=[0, 1], high=[2, 1.5])]
+BINARY = [bm.Bernoulli(0.3), bm.Bernoulli([0.2, 0.9, 0.5])]
+PLANE.append(bm.Product([(1, bm.StudentT(12, 1, 0.5)), (0, bm.Normal(2, 1))]))
 UNIVARIATE = LINE + CIRCLE
-ALL = UNIVARIATE + PLANE + SPHERE
+ALL = UNIVARIATE + PLANE + SPHERE + BOXES + BINARY
 SINGLE = [law for law in ALL if not isinstance(law, bm.Mixture)]
 FUNCTIONS = ["pdf", "logpdf", "cdf", "sf", "logcdf", "logsf", "ppf", "isf"]
 
@@ -52,7 +55,18 @@ def expect(law, function, upto=None):
     return sum(integrate.quad(lambda x: function(x) * law.pdf(x), a, b, epsabs=1e-13, limit=200)[0] for a, b in pieces)
 
 
-@each(UNIVARIATE)
+def test_every_registered_class_is_here():
+    kinds = {family[key] for family in bm._core.FAMILIES.values() for key in ("sequence_kind", "table_kind")}
+    assert {type(law).__name__ for law in ALL} == kinds - {""} | {"Mixture", "Product"}
+
+
+@each(BINARY)
+def test_probabilities_sum_to_one(law):
+    rows = np.array(list(itertools.product([0, 1], repeat=np.size(law.p))))
+    assert law.pdf(rows).sum() == approx(1, abs=1e-15)
+
+
+@each(UNIVARIATE + BOXES[:1])
 def test_the_density_integrates_to_the_cdf(law):
     assert expect(law, np.ones_like) == approx(1, abs=1e-9)
     assert expect(law, np.ones_like, upto=0.37) == approx(0.37, abs=1e-9)
@@ -76,7 +90,7 @@ def test_a_density_on_the_sphere_integrates_to_one(law):
     )
 
 
-@each(UNIVARIATE)
+@each(UNIVARIATE + BOXES[:1])
 def test_tails_are_monotone_and_agree(law):
     x = np.linspace(law.ppf(1e-9), law.isf(1e-9), 20_001)
     below, above = law.cdf(x), law.sf(x)
@@ -94,7 +108,7 @@ def test_quantiles_invert_the_tails(law):
     assert_array_equal([law.ppf([0, 1]), law.isf([1, 0]), law.cdf(ends)], [ends, ends, [0, 1]])
 
 
-@each(UNIVARIATE)
+@each(UNIVARIATE + BOXES[:1])
 def test_draws_follow_the_law(law):
     assert stats.kstest(law.rvs(30_000, random_state=0), law.cdf).pvalue > 1e-3
 
@@ -125,23 +139,24 @@ def test_moments_and_arcs_on_the_circle(law):
     assert all(law.low <= angle < law.low + law.period for angle in (start, end, law.mean(), law.ppf(1 - 1e-16)))
 
 
-@each(PLANE + SPHERE)
+@each(PLANE + SPHERE + BOXES + BINARY)
 def test_moments_match_draws(law):
     X = law.rvs(400_000, random_state=0)
     assert_allclose(law.mean(), X.mean(axis=0), atol=0.01)
-    assert_allclose(law.covariance(), np.cov(X.T), atol=0.01 * law.var().max())
+    assert_allclose(law.covariance(), np.atleast_2d(np.cov(X.T)), atol=0.01 * np.max(law.var()))
+    assert_allclose([law.var(), law.std() ** 2], [law.covariance().diagonal().squeeze()] * 2, rtol=1e-14)
 
 
 @each(SINGLE)
 def test_mode_and_entropy(law):
     logs = law.logpdf(law.rvs(200_000, random_state=0))
     assert logs.max() <= law.logpdf(law.mode()) + 1e-12
-    assert law.entropy() == approx(-logs.mean(), abs=4 * logs.std() / 200_000**0.5)
+    assert law.entropy() == approx(-logs.mean(), abs=4 * logs.std() / 200_000**0.5 + 1e-12)
     if law in CIRCLE + LINE[2:]:
         assert law.entropy() == approx(expect(law, lambda x: -law.logpdf(x)), abs=1e-8)
 
 
-@each(SINGLE)
+@each([law for law in SINGLE if not isinstance(law, bm.Product)])
 def test_a_fit_recovers_the_law(law):
     X = law.rvs(20_000, random_state=1)
     found = type(law).fit(X, **({"period": law.period} if law in CIRCLE else {}))
@@ -169,6 +184,8 @@ def test_odd_inputs(law, name):
 
 
 @each(ALL)
-def test_a_pickle_is_exact(law):
+def test_a_pickle_and_a_file_are_exact(law, tmp_path):
     X = law.rvs(50, random_state=0)
+    law.save(tmp_path / "law.json")
+    assert_array_equal(bm.load(tmp_path / "law.json").logpdf(X), law.logpdf(X))
     assert_array_equal(pickle.loads(pickle.dumps(law)).logpdf(X), law.logpdf(X))

@@ -71,3 +71,26 @@ def test_selection_gives_each_family_the_options_that_it_takes(option, taker, or
 def test_an_option_that_no_family_takes_is_refused():
     with pytest.raises(ValueError, match="df is for family 't'"):
         bm.select_mixture(X[:, 0] / 9, [1], family=["gaussian", "von_mises"], df=4)
+
+
+def test_a_callback_can_stop_a_fit_and_keep_it():
+    def stop(progress):
+        if progress.iteration == 2:
+            raise StopIteration
+
+    init = bm.Mixture([bm.Normal(0, 3), bm.Normal(1, 3)], [0.5, 0.5])
+    stopped, cut = (
+        bm.fit_mixture(X[:, 0], 2, init=init, **how) for how in ({"progress": stop}, {"tol": 0, "max_iter": 2})
+    )
+    assert (stopped.stop_reason, stopped.converged, cut.stop_reason) == ("callback", False, "max_iter")
+    assert stopped.history.tolist() == cut.history.tolist() and "stopped after 2" in str(stopped)
+
+
+def test_a_numerical_failure_has_its_own_error():
+    with pytest.raises(bm.NumericalError, match="range of float64"):
+        bm.fit_mixture(X[:, 0], 1, init=bm.Mixture([bm.Normal(1e155, 1e155)], [1]))
+
+
+def test_a_held_matrix_does_not_stop_the_simpler_forms_on_many_columns():
+    wide, held = clusters(400, 8, 2)[0], np.eye(8) + 0.1
+    assert_allclose(bm.fit_mixture(wide, 2, fixed={0: {"cov": held}}).model.components[0].cov, held)

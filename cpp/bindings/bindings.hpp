@@ -15,6 +15,7 @@ namespace bellmix::python {
 namespace py = pybind11;
 using pybind11::literals::operator""_a;
 
+void bind_catalogue(py::module_& module);
 void bind_distributions(py::module_& module);
 void bind_fitting(py::module_& module);
 void bind_files(py::module_& module);

@@ -48,7 +48,8 @@ void bind_summaries(py::class_<Distribution>& type) {
 }
 
 void bind_questions(py::class_<Distribution>& type) {
-  const auto by_row = [&](const char* name, void (Distribution::*method)(const DataView&, std::span<double>) const) {
+  const auto by_row = [&](const char* name,
+                          void (Distribution::*method)(const DataArgument&, std::span<double>) const) {
     type.def(name, [method](const Distribution& self, const py::array& array) {
       const DataView x = view_of(array);
       return filled({x.rows()}, [&](auto out) { (self.*method)(x, out); });

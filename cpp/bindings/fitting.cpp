@@ -35,7 +35,13 @@ FitOptions options_from(const py::dict& given) {
   if (const py::handle callback = given["progress"]; !callback.is_none()) {
     options.progress = [callback](const Progress& progress) {
       const py::gil_scoped_acquire acquire;
-      callback(progress.iteration, progress.log_likelihood, progress.remaining_gain);
+      try {
+        callback(progress.iteration, progress.log_likelihood, progress.remaining_gain);
+      } catch (const py::error_already_set& error) {
+        if (error.matches(PyExc_StopIteration)) return Next::stop;
+        throw;
+      }
+      return Next::proceed;
     };
   }
   return options;
@@ -45,7 +51,7 @@ Candidates candidates_from(const py::dict& grid) {
   Candidates candidates{grid["n_components"].cast<std::vector<std::size_t>>(),
                         grid["families"].cast<std::vector<std::string>>(),
                         {},
-                        Criterion{grid["criterion"].cast<std::uint8_t>()}};
+                        criterion_named(grid["criterion"].cast<std::string>())};
   for (const py::handle name : grid["covariance_types"]) {
     candidates.covariance_types.push_back(covariance_type_named(name.cast<std::string>()));
   }
@@ -56,7 +62,7 @@ py::dict record_of(const MixtureFit& fit) {
   return py::dict("model"_a = Distribution(fit.model), "family"_a = fit.family,
                   "covariance_type"_a = to_string(fit.covariance_type), "log_likelihood"_a = fit.log_likelihood,
                   "n_parameters"_a = fit.n_parameters, "n_samples"_a = fit.n_samples, "bic"_a = fit.bic,
-                  "aic"_a = fit.aic, "icl"_a = fit.icl, "converged"_a = fit.converged,
+                  "aic"_a = fit.aic, "icl"_a = fit.icl, "stop_reason"_a = to_string(fit.stop_reason),
                   "initial_log_likelihood"_a = fit.initial_log_likelihood, "history"_a = array_of(fit.history),
                   "collapsed"_a = fit.collapsed, "redundant_columns"_a = fit.redundant_columns);
 }
@@ -134,7 +140,7 @@ void bind_fitting(py::module_& module) {
                const py::list records = records_of(selection.fits);
                for (std::size_t i = 0; i < selection.options.size(); ++i)
                  records[i]["taken"] = family_options_of(selection.options[i]);
-               return py::make_tuple(records, selection.best);
+               return py::make_tuple(records, selection.ranking);
              });
   module.def("update_mixture", [](const Distribution& model, double weight_seen,
                                   const std::vector<std::size_t>& redundant_columns, const py::array& array,
@@ -151,20 +157,20 @@ void bind_fitting(py::module_& module) {
                const FitOptions options = options_from(given);
                return records_of(released([&] { return bootstrap(Mixture(model), x, count, options); }));
              });
-  module.def("fit_distribution",
-             [](const std::string& kind, const py::object& rows, const py::dict& given,
-                const std::optional<py::array>& weight_array, const std::vector<std::string>& columns) {
-               const std::optional<DataView> weights = optional_view(weight_array);
-               const Parameters held = parameters_from(given);
-               const DistributionFit fit = on_rows(rows, py::none(), {}, [&]<class Data>(const Data& x) {
-                 if constexpr (std::same_as<Data, Partitions>) {
-                   return fit_distribution(kind, x, held, columns);
-                 } else {
-                   return fit_distribution(kind, x, held, weights, columns);
-                 }
-               });
-               return py::make_tuple(fit.distribution, fit.converged, fit.collapsed, fit.redundant_columns);
-             });
+  module.def(
+      "fit_distribution", [](const std::string& kind, const py::object& rows, const py::dict& given,
+                             const std::optional<py::array>& weight_array, const std::vector<std::string>& columns) {
+        const std::optional<DataView> weights = optional_view(weight_array);
+        const Parameters held = parameters_from(given);
+        const DistributionFit fit = on_rows(rows, py::none(), {}, [&]<class Data>(const Data& x) {
+          if constexpr (std::same_as<Data, Partitions>) {
+            return fit_distribution(kind, x, held, columns);
+          } else {
+            return fit_distribution(kind, x, held, weights, columns);
+          }
+        });
+        return py::make_tuple(fit.distribution, to_string(fit.stop_reason), fit.collapsed, fit.redundant_columns);
+      });
 }
 
 }  // namespace bellmix::python

@@ -3,6 +3,11 @@
 
 PYBIND11_MODULE(_core, module, pybind11::mod_gil_not_used()) {
   using namespace bellmix::python;  // NOLINT(google-build-using-namespace)
+  // It is also a ValueError, as NumPy's LinAlgError is.
+  py::register_local_exception<bellmix::NumericalError>(
+      module, "NumericalError", py::make_tuple(py::handle(PyExc_ArithmeticError), py::handle(PyExc_ValueError)))
+      .attr("__doc__") = "The call was valid, but float64 could not carry it out.";
+  bind_catalogue(module);
   bind_distributions(module);
   bind_fitting(module);
   bind_functions(module);

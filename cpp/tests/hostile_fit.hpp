@@ -53,9 +53,10 @@ class HostileFit {
   void choose_options() {
     options.family =
         one_of({"gaussian", "gaussian", "t", "t", "von_mises", "wrapped_normal", "von_mises_fisher", "bernoulli"});
+    if (chance(0.15)) options.family = families()[stream_.below(families().size())].name;
     const bool linear = options.family == "gaussian" || options.family == "t";
-    const bool circular = options.family == "von_mises" || options.family == "wrapped_normal";
-    if (linear) options.covariance_type = static_cast<CovarianceType>(stream_.below(6));
+    const bool circular = options.family == "von_mises" || options.family.ends_with("_normal");
+    if (linear) options.covariance_type = static_cast<CovarianceType>(stream_.below(covariance_types().size()));
     if (linear && chance(0.1)) options.reg_covar = one_of({0.0, 1e-300, 1e-6, 1e100});
     if (linear && width_ > 1 && chance(0.15)) options.angles[width_ - 1].period = 360;
     if (circular) options.circle.period = one_of({1e-3, 1.0, 360.0, 360.0, 1e100});

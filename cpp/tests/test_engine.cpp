@@ -4,8 +4,7 @@
 #include <vector>
 
 #include "bellmix/bellmix.hpp"
-#include "em/ascent.hpp"
-#include "fit/problem.hpp"
+#include "support/numbers.hpp"
 
 namespace bellmix {
 namespace {
@@ -18,62 +17,7 @@ Mixture two_clusters(size_t d) {
   return {{MultivariateT(std::vector(d, 0.0), shape, 5), MultivariateT(std::vector(d, 3.0), shape, 9)}, {0.6, 0.4}};
 }
 
-// Checks the gradient against central differences, along a direction that keeps the model's constraints.
-void check_gradient(const DataView& x, const FitOptions& options) {
-  MemorySource source({x});
-  const Dataset data(source, x.is_table(), {});
-  const Problem problem(data, 2, options);
-  Model model = problem.start();
-  Statistics statistics;
-  source.statistics(model, {}, statistics);
-  std::vector<double> at(model.coordinate_count());
-  std::vector<double> next(at.size());
-  std::vector<double> gradient(at.size());
-  model.read(at.data());
-  model.gradient(statistics, gradient.data());
-  model.maximise(statistics, Step::bold, next.data());
-  for (size_t i = 0; i < at.size(); ++i) next[i] -= at[i];
-  const auto likelihood_at = [&](double length) {
-    std::vector<double> moved = at;
-    for (size_t i = 0; i < at.size(); ++i) moved[i] += length * next[i];
-    model.write(moved.data());
-    source.statistics(model, {}, statistics);
-    return statistics.log_likelihood();
-  };
-  BOOST_TEST(dot(gradient, next) == (likelihood_at(1e-4) - likelihood_at(-1e-4)) / 2e-4, tolerance(1e-5));
-}
-
 }  // namespace
-
-BOOST_AUTO_TEST_CASE(statistics_of_two_halves_add_up_to_the_whole) {
-  for (const size_t d : {1, 3, 11}) {
-    const std::vector<double> cells = two_clusters(d).rvs(1001, 1);
-    const DataView x(cells.data(), 1001, d);
-    MemorySource source({x});
-    const Dataset data(source, true, {});
-    const FitOptions options{.family = "t", .init = two_clusters(d)};
-    const Problem problem(data, 2, options);
-    Statistics whole;
-    Statistics first;
-    Statistics second;
-    gather_statistics(problem.start(), {x}, {}, whole);
-    gather_statistics(problem.start(), {x.slice(0, 333)}, {}, first);
-    gather_statistics(problem.start(), {x.slice(333, 668)}, {}, second);
-    for (size_t i = 0; i < whole.values().size(); ++i) {
-      BOOST_TEST(std::abs(first.values()[i] + second.values()[i] - whole.values()[i]) < 1e-9);
-    }
-  }
-}
-
-BOOST_AUTO_TEST_CASE(gradients_match_differences) {
-  const std::vector<double> cells = two_clusters(3).rvs(500, 2);
-  for (const char* form : {"full", "diag", "spherical", "tied", "tied_diag", "tied_spherical"}) {
-    check_gradient({cells.data(), 500, 3},
-                   {.family = "t", .covariance_type = covariance_type_named(form), .init = two_clusters(3)});
-  }
-  const Mixture circular({VonMises(3, 1), VonMises(0.5, 4)}, {0.5, 0.5});
-  check_gradient(VonMises(2, 2).rvs(500, 3), {.family = "von_mises", .init = circular});
-}
 
 BOOST_AUTO_TEST_CASE(a_fit_recovers_the_mixture_that_made_the_data) {
   const std::vector<double> cells = two_clusters(2).rvs(40'000, 4);

@@ -1,4 +1,4 @@
-// Hostile data, options and files. Each case must end in a finite, valid model or in std::invalid_argument.
+// Hostile data, options and files. A fit must be refused before its first step, or end in a finite, valid model.
 // BELLMIX_STRESS sets the number of cases, and BELLMIX_STRESS_FROM the first.
 
 #include <algorithm>
@@ -9,6 +9,8 @@
 #include <numeric>
 
 #include "bellmix/bellmix.hpp"
+#include "fit/options.hpp"
+#include "fit/translate.hpp"
 #include "hostile_fit.hpp"
 #include "loader_check.hpp"
 #include "support/numbers.hpp"
@@ -53,6 +55,23 @@ std::string fault_in(const MixtureFit& fit, const HostileFit& problem) {
   return "";
 }
 
+bool is_refused_at_once(const HostileFit& problem) {
+  try {
+    check_request(problem.options, problem.rows().columns(), problem.components);
+    MemorySource source(Observations(problem.rows(), problem.options.sample_weight));
+    problem_for(Dataset(source, source.is_table(), {}), problem.components, problem.options);
+    return false;
+  } catch (const std::invalid_argument&) {
+    return true;
+  }
+}
+
+// The one limit that only a finished fit can show.
+bool is_stated_limit(const std::exception& error) {
+  return dynamic_cast<const std::invalid_argument*>(&error) != nullptr &&
+         std::string_view(error.what()).find("has a variance outside the range of float64") != std::string_view::npos;
+}
+
 }  // namespace
 
 BOOST_AUTO_TEST_CASE(hostile_fits_end_well) {
@@ -61,18 +80,17 @@ BOOST_AUTO_TEST_CASE(hostile_fits_end_well) {
   size_t fitted = 0;
   for (size_t seed = first; seed < first + count; ++seed) {
     const HostileFit problem(seed);
-    std::optional<MixtureFit> fit;
-    try {
-      fit = fit_mixture(problem.rows(), problem.components, problem.options);
-    } catch (const std::invalid_argument& error) {
-      BOOST_TEST_MESSAGE("case " << seed << " (" << problem.describe() << ") refused: " << error.what());
-      continue;
-    }
+    if (is_refused_at_once(problem)) continue;
     ++fitted;
-    const std::string fault = fault_in(*fit, problem);
+    std::string fault;
+    try {
+      fault = fault_in(fit_mixture(problem.rows(), problem.components, problem.options), problem);
+    } catch (const std::exception& error) {
+      if (!is_stated_limit(error)) fault = error.what();
+    }
     BOOST_TEST(fault.empty(), "case " << seed << " (" << problem.describe() << "): " << fault);
   }
-  BOOST_TEST(fitted >= count / 2);
+  BOOST_TEST(fitted >= count * 3 / 5);
 }
 
 BOOST_AUTO_TEST_CASE(damaged_files_load_or_are_refused) {

@@ -5,7 +5,7 @@ from typing import Any
 
 from . import datasets, special
 from ._circular import ProjectedNormal, VonMises, VonMisesFisher, WrappedNormal
-from ._core import __version__, build_info
+from ._core import NumericalError, __version__, build_info
 from ._distribution import Distribution, load
 from ._elliptical import MultivariateNormal, MultivariateT, Normal, StudentT
 from ._fitting import fit_mixture, select_mixture
@@ -25,6 +25,7 @@ __all__ = [
     "MultivariateNormal",
     "MultivariateT",
     "Normal",
+    "NumericalError",
     "Product",
     "Progress",
     "ProjectedNormal",

@@ -185,14 +185,14 @@ class Fittable(Single):
         rows, names, weights = rows_to_fit(X, sample_weight)
         width = rows.shape[1] if len(rows.shape) == 2 else 1
         held = {name: in_column_order(value, names, width, name) for name, value in held.items()}
-        core, converged, collapsed, redundant = _core.fit_distribution(
+        core, reason, collapsed, redundant = _core.fit_distribution(
             cls._kind, rows, _arguments.parameters(**held), weights, names
         )
         warn_of_redundant_columns(redundant, names)
         if collapsed:
             message = f"the {cls._kind} shrank onto tied values of X, where its likelihood has no maximum"
             warn(message, DegenerateFitWarning)
-        elif not converged:
+        elif reason == "max_iter" or (reason == "stalled" and not redundant):
             warn(f"the {cls._kind} fit did not converge", ConvergenceWarning)
         return wrap_as(cls, core)
 

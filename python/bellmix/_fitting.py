@@ -7,15 +7,14 @@ from numpy.typing import ArrayLike
 
 from . import _arguments, _core
 from ._arguments import RandomState
+from ._core import DEFAULTS
 from ._distribution import wrap_as
 from ._mixture import Mixture
 from ._progress import Reporter
 from ._request import columns_of, core_options
 from ._results import MixtureFit, Progress, Selection
 from ._rows import rows_to_fit
-from ._warnings import ConvergenceWarning, DegenerateFitWarning, listed, warn, warn_of_redundant_columns
-
-_CRITERIA = ("bic", "aic", "icl")  # in the core's order
+from ._warnings import DegenerateFitWarning, listed, warn, warn_of_redundant_columns, warn_of_stop
 
 
 def _fit_of(record: dict[str, Any], options: dict[str, Any]) -> MixtureFit:
@@ -53,16 +52,18 @@ def warn_of_degeneracy(fit: MixtureFit) -> None:
 
 def _warn_of_trouble(fit: MixtureFit, tol: float) -> None:
     warn_of_degeneracy(fit)
-    if not fit.converged and tol > 0:
-        warn(f"the fit did not converge in {fit.n_iter} iterations: raise max_iter", ConvergenceWarning)
+    if tol > 0:
+        warn_of_stop(
+            fit.stop_reason, f"after {fit.n_iter} iterations, the fit", bool(fit.collapsed or fit.redundant_columns)
+        )
 
 
 def fit_mixture(
     X: ArrayLike,
     n_components: int,
     *,
-    family: str = "gaussian",
-    covariance_type: str = "full",
+    family: str = DEFAULTS["family"],
+    covariance_type: str = DEFAULTS["covariance_type"],
     df: float | str | None = None,
     period: float | Mapping[Any, float] | None = None,
     low: float | Mapping[Any, float] | None = None,
@@ -71,11 +72,11 @@ def fit_mixture(
     init: Mixture | None = None,
     fixed: Mapping[int, Any] | str | None = None,
     n_init: int | None = None,
-    tol: float = 1e-8,
+    tol: float = DEFAULTS["tol"],
     max_iter: int | None = None,
-    accelerate: bool = True,
+    accelerate: bool = DEFAULTS["accelerate"],
     reg_covar: float | None = None,
-    random_state: RandomState = 0,
+    random_state: RandomState = DEFAULTS["seed"],
     progress: bool | Callable[[Progress], object] | None = None,
 ) -> MixtureFit:
     """Fits a mixture by maximum likelihood, and returns the best sound local maximum found.
@@ -101,7 +102,8 @@ def fit_mixture(
         reg_covar: Added to each variance, in the data's units, with plain steps. None needs no such help.
         random_state: Seeds the starts.
         progress: True or False for a tqdm bar, or a callable that gets a `Progress` record after each iteration of the
-            final run. None shows the bar on a terminal or in a notebook, once a fit has run for two seconds.
+            final run, and can raise StopIteration to end the fit and keep it. None shows the bar on a terminal or in a
+            notebook, once a fit has run for two seconds.
     """
     rows, options = _request(X, locals())
     fit = fit_quietly(rows, _arguments.count(n_components, "n_components"), options, progress)
@@ -117,7 +119,11 @@ def _several(value: Any, check: Callable[[Any, str], Any], name: str) -> list[An
 
 
 def select_mixture(
-    X: ArrayLike, n_components: Iterable[int] = range(1, 10), *, criterion: str = "bic", **options: Any
+    X: ArrayLike,
+    n_components: Iterable[int] = DEFAULTS["n_components"],
+    *,
+    criterion: str = DEFAULTS["criterion"],
+    **options: Any,
 ) -> Selection:
     """Fits each count, and each `family` and `covariance_type` where those are lists, and picks the best.
 
@@ -127,20 +133,21 @@ def select_mixture(
     defaults = fit_mixture.__kwdefaults__ or {}
     if unknown := options.keys() - defaults.keys():
         raise TypeError(f"select_mixture() got an unexpected keyword argument {min(unknown)!r}")
-    if criterion not in _CRITERIA:
-        raise ValueError(f"criterion must be one of {list(_CRITERIA)}, but is {criterion!r}")
     options = defaults | options
     grid: dict[str, Any] = {
         "n_components": _several(n_components, _arguments.count, "n_components"),
         "families": _several(options["family"], _arguments.text, "family"),
         "covariance_types": _several(options["covariance_type"], _arguments.text, "covariance_type"),
-        "criterion": _CRITERIA.index(criterion),
+        "criterion": _arguments.text(criterion, "criterion"),
     }
     first = {"family": grid["families"][0], "covariance_type": grid["covariance_types"][0]}
     rows, checked = _request(X, options | first, grid["families"])
     with Reporter(options["progress"]) as reporter:
-        records, best = _core.select_mixture(rows, grid, checked | {"progress": reporter.callback}, reporter.heartbeat)
+        records, ranking = _core.select_mixture(
+            rows, grid, checked | {"progress": reporter.callback}, reporter.heartbeat
+        )
+        best = ranking[0]
         reporter.show(len(records[best]["history"]), records[best]["log_likelihood"])
     fits = [_fit_of(record, checked) for record in records]
     _warn_of_trouble(fits[best], checked["tol"])
-    return Selection(fits[best], fits, criterion)
+    return Selection(fits[best], fits, criterion, ranking)

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from . import _arguments
+from . import _arguments, _core
 from ._columns import by_column, in_column_order
 from ._data import labels_of, read
 from ._mixture import Mixture
 
-LINEAR_FAMILIES = "gaussian", "t"
+LINEAR_FAMILIES = frozenset(name for name, family in _core.FAMILIES.items() if family["has_forms"])
 
 
 def _optional_count(options: dict[str, Any], name: str) -> int | None:
@@ -33,7 +33,7 @@ def _circles(options: dict[str, Any], families: Collection[str], names: Sequence
         else:
             common[name] = _arguments.optional_number(options[name], name)
     stray = own["low"].keys() - own["period"].keys()
-    if stray and set(families) <= set(LINEAR_FAMILIES) and options["init"] is None:
+    if stray and set(families) <= LINEAR_FAMILIES and options["init"] is None:
         raise ValueError(f"low names column {min(stray)}, but period does not make it an angle")
     columns = own["period"].keys() | own["low"].keys()
     return common | {"angles": {j: {name: own[name].get(j) for name in own} for j in columns}}

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import ArrayLike
 
-from . import _arguments, _core
+from . import _arguments, _core, _pickles
 from ._arguments import RandomState
 from ._data import Array
 from ._distribution import wrap_as
@@ -14,6 +14,8 @@ from ._request import LINEAR_FAMILIES, columns_of
 from ._rows import rows_in_memory
 from ._table import MOST_COLUMNS_SHOWN, component_table, format_table
 from ._warnings import ConvergenceWarning, DegenerateFitWarning, warn
+
+_OUTCOMES = frozendict(converged="converged", max_iter="not converged", stalled="stalled", callback="stopped")
 
 
 class Progress(NamedTuple):
@@ -37,7 +39,8 @@ class MixtureFit:
     bic: float
     aic: float
     icl: float
-    converged: bool
+    stop_reason: str
+    """Why the final run ended: "converged", "max_iter", "stalled" or "callback"."""
     initial_log_likelihood: float
     """At the start of the final run."""
     history: Array
@@ -49,6 +52,13 @@ class MixtureFit:
     redundant_columns: list[int]
     """Columns that are constant, or follow from earlier ones."""
     _options: dict[str, Any]
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(_pickles.fit_state(state))
+
+    @property
+    def converged(self) -> bool:
+        return self.stop_reason == "converged"
 
     @property
     def n_iter(self) -> int:
@@ -64,7 +74,12 @@ class MixtureFit:
         return self.covariance_type if self.family in LINEAR_FAMILIES else ""
 
     def bootstrap(
-        self, X: ArrayLike, n: int = 200, *, sample_weight: ArrayLike | None = None, random_state: RandomState = 0
+        self,
+        X: ArrayLike,
+        n: int = 200,
+        *,
+        sample_weight: ArrayLike | None = None,
+        random_state: RandomState = _core.DEFAULTS["seed"],
     ) -> list[Mixture]:
         """`n` models refitted to resampled rows, with the same options and the same order of components.
 
@@ -78,7 +93,7 @@ class MixtureFit:
         records = _core.bootstrap(self.model._core, rows, _arguments.count(n, "n"), options)
         if count := sum(bool(record["collapsed"]) for record in records):
             warn(f"a component collapsed in {count} of {n} resamples", DegenerateFitWarning)
-        if (count := sum(not record["converged"] for record in records)) and self._options["tol"] > 0:
+        if (count := sum(record["stop_reason"] == "max_iter" for record in records)) and self._options["tol"] > 0:
             warn(f"{count} of {n} refits did not converge: raise max_iter", ConvergenceWarning)
         return [wrap_as(Mixture, record["model"]) for record in records]
 
@@ -94,7 +109,7 @@ class MixtureFit:
             f"{self.n_samples:.10g} rows",
             *([f"{MOST_COLUMNS_SHOWN} of {width} columns shown"] if width > MOST_COLUMNS_SHOWN else []),
         ]
-        outcome = "converged" if self.converged else "not converged"
+        outcome = _OUTCOMES[self.stop_reason]
         return "\n".join(
             [
                 f"{'held' if self._options['fixed_components'] else self.family} mixture: {', '.join(facts)}",
@@ -113,6 +128,10 @@ class Selection:
     fits: list[MixtureFit]
     """By family, then covariance type, then rising count."""
     criterion: str
+    _ranking: list[int]
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(_pickles.selection_state(state))
 
     def __repr__(self) -> str:
         def score(fit: MixtureFit) -> float:
@@ -131,5 +150,4 @@ class Selection:
             ]
 
         header = ["family", "covariance", "components", "parameters", "log-likelihood", self.criterion.upper()]
-        ranked = sorted(self.fits, key=lambda fit: (bool(fit.collapsed), score(fit)))
-        return format_table([*header, "over best", ""], [row(fit) for fit in ranked])
+        return format_table([*header, "over best", ""], [row(self.fits[i]) for i in self._ranking])

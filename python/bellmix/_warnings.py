@@ -8,7 +8,7 @@ _PACKAGE = os.path.dirname(__file__) + os.sep
 
 
 class ConvergenceWarning(UserWarning):
-    """A fit stopped at max_iter while its likelihood was still rising."""
+    """A fit stopped at max_iter while its likelihood was still rising, or stalled."""
 
 
 class DegenerateFitWarning(UserWarning):
@@ -23,6 +23,14 @@ def warn(message: str, category: type[Warning]) -> None:
 def listed(noun: str, items: Sequence[object]) -> str:
     shown = ", ".join(repr(item) for item in items[:8]) + (", ..." if len(items) > 8 else "")
     return f"{noun}{'s' if len(items) > 1 else ''} {shown}"
+
+
+def warn_of_stop(reason: str, what: str, is_degenerate: bool, category: type[Warning] = ConvergenceWarning) -> None:
+    """A degenerate fit stalls on its floors, and has its own warning."""
+    if reason == "max_iter":
+        warn(f"{what} did not converge: raise max_iter or tol", category)
+    elif reason == "stalled" and not is_degenerate:
+        warn(f"{what} did not converge, since rounding errors exceed tol: raise it", category)
 
 
 def warn_of_redundant_columns(columns: Sequence[int], names: Sequence[str]) -> None:

@@ -1,6 +1,9 @@
 #pragma once
 
 /// Summaries of angles. NaN marks a missing angle, which is left out.
+///
+/// They throw std::invalid_argument for an infinite angle, for a weight that is negative or not finite, and for angles
+/// beyond 7 without a period, which are rarely radians.
 
 #include <optional>
 #include <vector>
@@ -10,7 +13,7 @@
 
 namespace bellmix {
 
-/// The mean of unit vectors.
+/// The weighted mean of the unit vectors (cos t, sin t), with t = 2 pi angle / period.
 struct Resultant {
   double direction;  ///< In the turn, or NaN if the length vanishes.
   double length;     ///< R.
@@ -22,10 +25,10 @@ struct Resultant {
 };
 
 /// Of a sequence of angles. With no angle at all, every number is NaN.
-Resultant resultant(const DataView& angles, const Circle& circle = {},
+Resultant resultant(const DataArgument& angles, const Circle& circle = {},
                     const std::optional<DataView>& weights = std::nullopt);
 /// Of each column of a table, whose weights have the same shape.
-std::vector<Resultant> resultants(const DataView& angles, const Circle& circle = {},
+std::vector<Resultant> resultants(const DataArgument& angles, const Circle& circle = {},
                                   const std::optional<DataView>& weights = std::nullopt);
 
 struct HistogramOptions {
@@ -44,6 +47,7 @@ struct Histogram {
   std::vector<double> edges;  ///< Bin i is [edges[i], edges[i + 1]).
 };
 
-Histogram circular_histogram(const DataView& angles, std::size_t bins, const HistogramOptions& options = {});
+/// The summed weights in 1 to 1,000,000 equal bins around the turn.
+Histogram circular_histogram(const DataArgument& angles, std::size_t bins, const HistogramOptions& options = {});
 
 }  // namespace bellmix

@@ -23,6 +23,11 @@ class DataView {
   DataView(const Values& values)  // NOLINT(google-explicit-constructor): containers are data
       : DataView(sequence(std::ranges::data(values), std::ranges::size(values))) {}
 
+  /// A view of a temporary container would dangle.
+  template <std::ranges::contiguous_range Values>
+    requires(Real<std::ranges::range_value_t<Values>> && !std::ranges::borrowed_range<Values>)
+  DataView(const Values&& temporary) = delete;
+
   /// A table stored row after row.
   template <Real T>
   DataView(const T* cells, std::size_t rows, std::size_t columns)
@@ -47,7 +52,7 @@ class DataView {
     return view;
   }
 
-  /// Rows [first, first + count).
+  /// Rows [first, first + count), which must exist.
   DataView slice(std::size_t first, std::size_t count) const {
     DataView part = *this;
     part.bytes_ += static_cast<std::ptrdiff_t>(first) * row_stride_;
@@ -55,6 +60,7 @@ class DataView {
     return part;
   }
 
+  /// One cell. The indices are not checked.
   double operator()(std::size_t row, std::size_t column = 0) const {
     const char* cell =
         bytes_ + static_cast<std::ptrdiff_t>(row) * row_stride_ + static_cast<std::ptrdiff_t>(column) * column_stride_;
@@ -81,6 +87,18 @@ class DataView {
   std::ptrdiff_t column_stride_;
   bool single_precision_;
   bool table_ = true;
+};
+
+/// A DataView as a function's parameter. It also takes a temporary container, which lives until the call returns.
+/// Never keep one.
+class DataArgument : public DataView {
+ public:
+  using DataView::DataView;
+  DataArgument(const DataView& view) : DataView(view) {}  // NOLINT(google-explicit-constructor)
+
+  template <std::ranges::contiguous_range Values>
+    requires(Real<std::ranges::range_value_t<Values>> && !std::ranges::borrowed_range<Values>)
+  DataArgument(const Values&& temporary) : DataView(temporary) {}  // NOLINT(google-explicit-constructor)
 };
 
 }  // namespace bellmix

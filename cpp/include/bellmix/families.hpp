@@ -5,6 +5,9 @@
 ///     double df = StudentT(fit.model.components()[0]).df();
 ///
 /// Matrices are row-major. A vector of length d in place of a d x d matrix is its diagonal.
+///
+/// A constructor throws std::invalid_argument, naming the parameter, unless locations are finite, scales and df are at
+/// least 1e-300, and matrices are finite, symmetric and positive definite. So does one from another kind of law.
 
 #include <utility>
 #include <vector>
@@ -13,7 +16,7 @@
 
 namespace bellmix {
 
-/// The Gaussian, with standard deviation `scale`.
+/// The Gaussian: density exp(-z^2 / 2) / (scale sqrt(2 pi)), with z = (x - loc) / scale.
 class Normal : public Distribution {
  public:
   explicit Normal(double loc = 0, double scale = 1) : Distribution(make("Normal", {{"loc", loc}, {"scale", scale}})) {}
@@ -29,7 +32,8 @@ class StudentT : public Distribution {
   explicit StudentT(double df, double loc = 0, double scale = 1)
       : Distribution(make("StudentT", {{"df", df}, {"loc", loc}, {"scale", scale}})) {}
   explicit StudentT(Distribution other) : Distribution(std::move(other), "StudentT") {}
-  /// The Gaussian whose precision is Gamma(a, rate b), with the precision integrated out.
+  /// The Gaussian whose precision is Gamma(a, rate b), with the precision integrated out: df = 2 a, and
+  /// scale = sqrt(b / a). Both must be finite and positive.
   static StudentT from_gamma(double loc, double a, double b);
   double precision() const { return 1 / scale() / scale(); }
   double df() const { return number("df"); }
@@ -37,7 +41,7 @@ class StudentT : public Distribution {
   double scale() const { return number("scale"); }
 };
 
-/// The multivariate Gaussian. `cov` must be symmetric and positive definite.
+/// The multivariate Gaussian: density exp(-q / 2) / sqrt(det(2 pi cov)), with q = (x - loc)' inverse(cov) (x - loc).
 class MultivariateNormal : public Distribution {
  public:
   MultivariateNormal(const std::vector<double>& loc, std::vector<double> cov);
@@ -49,7 +53,8 @@ class MultivariateNormal : public Distribution {
   std::vector<double> whitener() const;
 };
 
-/// The multivariate t. `shape` is the scale matrix: the covariance is df / (df - 2) times it.
+/// The multivariate t: density proportional to (1 + q / df)^(-(df + d) / 2), with q = (x - loc)' inverse(shape) (x -
+/// loc). The covariance is df / (df - 2) times `shape`.
 class MultivariateT : public Distribution {
  public:
   MultivariateT(const std::vector<double>& loc, std::vector<double> shape, double df);
@@ -67,13 +72,14 @@ class VonMises : public Distribution {
  public:
   explicit VonMises(double kappa, double loc = 0, const Circle& circle = {});
   explicit VonMises(Distribution other) : Distribution(std::move(other), "VonMises") {}
-  /// An isotropic Gaussian in the plane, conditioned on the unit circle.
+  /// An isotropic Gaussian in the plane, conditioned on the unit circle: kappa = |loc_xy| / sigma^2.
   static VonMises from_gaussian(const std::vector<double>& loc_xy, double sigma, const Circle& circle = {});
   double kappa() const { return number("kappa"); }
   double loc() const { return number("loc"); }
 };
 
-/// The Gaussian wrapped around the circle. `scale` is in the user's unit.
+/// The Gaussian wrapped around the circle: the sum of its densities at x + n period, over all whole n.
+/// `scale` is in the user's unit.
 class WrappedNormal : public Distribution {
  public:
   WrappedNormal(double loc, double scale, const Circle& circle = {});
@@ -93,7 +99,8 @@ class ProjectedNormal : public Distribution {
 };
 
 /// Directions in any dimension: density proportional to exp(kappa loc . x) on the surface of the unit sphere.
-/// `loc` and the rows that are scored or fitted are scaled to unit length.
+/// `loc` and the rows that are scored or fitted are scaled to unit length, so they have at least two entries, and are
+/// not zero. kappa is at least 0.
 class VonMisesFisher : public Distribution {
  public:
   VonMisesFisher(const std::vector<double>& loc, double kappa);
@@ -102,7 +109,7 @@ class VonMisesFisher : public Distribution {
   double kappa() const { return number("kappa"); }
 };
 
-/// Independent binary columns, each 1 with its own probability. The density is the probability of a row.
+/// Independent binary columns, each 1 with its own p in [0, 1]. The density is the product of p^x (1 - p)^(1 - x).
 class Bernoulli : public Distribution {
  public:
   explicit Bernoulli(double p) : Distribution(make("Bernoulli", {{"p", p}})) {}
@@ -111,7 +118,8 @@ class Bernoulli : public Distribution {
   std::vector<double> p() const { return numbers("p"); }
 };
 
-/// The uniform law on an interval or a box. Beside circular components of a mixture it spans their turn.
+/// The uniform law on an interval or a box, with `high` a finite way above `low`. Beside circular components of a
+/// mixture it spans their turn.
 class Uniform : public Distribution {
  public:
   Uniform(double low, double high);

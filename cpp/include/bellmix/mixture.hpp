@@ -9,25 +9,27 @@
 
 namespace bellmix {
 
-/// A weighted sum of distributions over one space, of any mix of classes.
+/// The density sum over k of weights[k] density[k](x), for components over one space, of any mix of classes.
 /// Circular components share a period, and the mixture takes the first one's `low`.
 class Mixture : public Distribution {
  public:
-  /// The weights are at least 0 and sum to 1.
+  /// Throws std::invalid_argument unless the weights are at least 0 and sum to 1 within 1e-5, and the components share
+  /// their columns, names and periods. limits.hpp bounds their number and nesting.
   Mixture(std::vector<Distribution> components, std::vector<double> weights);
   explicit Mixture(Distribution other) : Distribution(std::move(other), "Mixture") {}
 
   std::vector<Distribution> components() const;
   const std::vector<double>& weights() const;
 
-  /// The posterior probability of each component, row after row. A row that tells nothing gets the weights.
-  std::vector<double> responsibilities(const DataView& x) const;
+  /// weights[k] density[k](x) / density(x) for each component, row after row. A row that tells nothing gets the
+  /// weights.
+  std::vector<double> responsibilities(const DataArgument& x) const;
   /// This and predict return whether every row has some density. One that does not is infinite, or outside every box.
-  bool responsibilities(const DataView& x, std::span<double> out) const;
+  bool responsibilities(const DataArgument& x, std::span<double> out) const;
 
   /// The likeliest component of each row.
-  std::vector<std::int64_t> predict(const DataView& x) const;
-  bool predict(const DataView& x, std::span<std::int64_t> out) const;
+  std::vector<std::int64_t> predict(const DataArgument& x) const;
+  bool predict(const DataArgument& x, std::span<std::int64_t> out) const;
 
   using Distribution::rvs;
   /// The same draws as rvs(out, seed), with the component that each came from.

@@ -33,6 +33,7 @@ struct Partition {
   bool use_threads = true;
 };
 
+/// Both throw std::invalid_argument for bytes that are cut short or from another version, or rows of another width.
 std::string answer(std::string_view request, const Partition& partition);
 /// Of neighbouring partitions, or of runs of them that were combined before, in the order of their rows.
 std::string combine(std::string_view request, std::span<const std::string> answers);

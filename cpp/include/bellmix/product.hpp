@@ -7,7 +7,7 @@
 
 namespace bellmix {
 
-/// Independent groups of columns, such as measurements beside angles.
+/// Independent groups of columns, such as measurements beside angles. The density is the product of the parts'.
 class Product : public Distribution {
  public:
   struct Part {
@@ -15,7 +15,7 @@ class Product : public Distribution {
     Distribution distribution;
   };
 
-  /// Between them, the parts hold each column from 0 up exactly once.
+  /// Between them, the parts hold each column from 0 up exactly once, or it throws std::invalid_argument.
   explicit Product(const std::vector<Part>& parts);
   explicit Product(Distribution other) : Distribution(std::move(other), "Product") {}
 

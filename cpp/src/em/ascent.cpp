@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
 #include <utility>
 
 namespace bellmix {
@@ -18,15 +17,15 @@ constexpr double kUnseenSlowness = 30;
 Ascent::Ascent(Model start, const Source& source, bool accelerate)
     : model_(std::move(start)), source_(&source), accelerate_(accelerate), trial_(model_.coordinate_count()) {
   source_->statistics(model_, {}, statistics_);
+  evaluation_ = model_.evaluate(statistics_);
   ++passes_;
   if (accelerate_) plan(false);
 }
 
-double Ascent::rounding() const { return 4 * kEpsilon * (std::abs(log_likelihood()) + statistics_.total_weight()); }
-
 bool Ascent::try_point(const std::vector<double>& coordinates) {
   if (!model_.write(coordinates.data())) return false;
   source_->statistics(model_, {}, trial_statistics_);
+  trial_evaluation_ = model_.evaluate(trial_statistics_);
   ++passes_;
   return true;
 }
@@ -34,13 +33,14 @@ bool Ascent::try_point(const std::vector<double>& coordinates) {
 // Keeps the point unless it is lower.
 bool Ascent::try_along(const std::vector<double>& direction, double length) {
   for (size_t i = 0; i < trial_.size(); ++i) trial_[i] = here_.at[i] + length * direction[i];
-  return try_point(trial_) && trial_statistics_.log_likelihood() >= log_likelihood() - rounding();
+  return try_point(trial_) && trial_evaluation_.value() >= evaluation_.value() - evaluation_.error;
 }
 
 bool Ascent::extrapolate() {
   const double em_slope = dot(here_.gradient, here_.em_step);
   const double slope = dot(here_.gradient, direction_);
-  if (iterations_ < kWarmUp || (quasi_newton_.is_empty() && stretch_ == 1) || !(em_slope > rounding())) return false;
+  if (iterations_ < kWarmUp || (quasi_newton_.is_empty() && stretch_ == 1) || !(em_slope > evaluation_.error))
+    return false;
   const double length = std::min(stretch_, reach_ * em_slope / slope);
   if (try_along(direction_, length)) {
     if (length < stretch_) reach_ *= 4;
@@ -54,25 +54,39 @@ bool Ascent::extrapolate() {
   return false;
 }
 
-void Ascent::plain_step() {
-  if (accelerate_) model_.write(here_.at.data());
+bool Ascent::plain_step() {
+  if (accelerate_) {
+    model_.write(here_.at.data());
+  } else {
+    here_.at.resize(trial_.size());
+    model_.read(here_.at.data());
+  }
   model_.maximise(statistics_, Step::plain, trial_.data());
-  if (!try_point(trial_)) throw std::invalid_argument("the fit left the range of float64: rescale X, or check init");
+  if (try_point(trial_)) return true;
+  model_.write(here_.at.data());
+  return false;
 }
 
 void Ascent::step() {
   const bool bold = accelerate_ && (extrapolate() || try_along(here_.em_step, 1));
-  if (!bold) plain_step();
-  const double gain = trial_statistics_.log_likelihood() - log_likelihood();
+  if (!bold && !plain_step()) {
+    has_failed_ = true;
+    remaining_gain_ = 0;
+    return;
+  }
+  const double gain = trial_evaluation_.value() - evaluation_.value();
   const double rate = std::abs(gain / std::exchange(last_gain_, gain));
   std::swap(statistics_, trial_statistics_);
+  evaluation_ = trial_evaluation_;
   ++iterations_;
   if (accelerate_) plan(true);
-  // Plain steps cannot fall, so a fall means that only rounding or the collapse guard still acts.
-  if (accelerate_ && !bold && gain <= rounding()) remaining_gain_ = 0;
+  // Where no step rises, none is left to take.
+  const bool stuck = accelerate_ && !bold && gain <= evaluation_.error;
+  if (stuck) remaining_gain_ = 0;
+  fall_ = stuck ? std::max(-gain - evaluation_.error, 0.0) : 0;
   // Aitken's estimate: the gains of plain steps shrink geometrically.
   if (!accelerate_) {
-    const bool still = std::abs(gain) <= rounding();
+    const bool still = std::abs(gain) <= evaluation_.error;
     record_estimate(still ? 0 : (rate < 1 ? 2 * std::abs(gain) / (1 - rate) : kInf), still);
   }
 }
@@ -104,7 +118,7 @@ void Ascent::plan(bool moved) {
   }
   // A quadratic gains half its slope, so these estimates carry a factor of two to spare.
   const double slowness = std::max(quasi_newton_.slowness(), kUnseenSlowness) * (convex ? 100 : 1);
-  record_estimate(std::max(slope, em_slope * slowness), moved && em_slope < rounding() / 16);
+  record_estimate(std::max(slope, em_slope * slowness), moved && em_slope < evaluation_.error / 16);
 }
 
 }  // namespace bellmix

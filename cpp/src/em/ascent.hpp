@@ -15,27 +15,31 @@ class Ascent {
 
   const Model& model() const { return model_; }
   const Statistics& statistics() const { return statistics_; }
-  double log_likelihood() const { return statistics_.log_likelihood(); }
+  const Evaluation& evaluation() const { return evaluation_; }
   size_t iterations() const { return iterations_; }
   size_t passes() const { return passes_; }
-  // An estimate of how far the log-likelihood will still rise. It must stay low for two steps to count.
+  // An estimate of how far the value will still rise. It must stay low for two steps to count.
   double remaining_gain() const { return remaining_gain_; }
-  bool has_converged(double tol) const { return remaining_gain_ < tol * statistics_.total_weight(); }
+  // How far the last step lowered the value beyond its error, though it was EM's own. That ends an accelerated run.
+  double fall() const { return fall_; }
+  // The next step would leave the range of float64, so the run stays where it was.
+  bool has_failed() const { return has_failed_; }
 
  private:
   bool try_point(const std::vector<double>& coordinates);
   bool try_along(const std::vector<double>& direction, double length);
   bool extrapolate();
-  void plain_step();
+  bool plain_step();
   void plan(bool moved);
   void record_estimate(double estimate, bool certain);
-  double rounding() const;
 
   Model model_;
   const Source* source_;
   bool accelerate_;
   Statistics statistics_;
+  Evaluation evaluation_;
   Statistics trial_statistics_;
+  Evaluation trial_evaluation_;
   std::vector<double> trial_;
 
   QuasiNewton quasi_newton_;
@@ -47,6 +51,8 @@ class Ascent {
 
   size_t iterations_ = 0;
   size_t passes_ = 0;
+  bool has_failed_ = false;
+  double fall_ = 0;
   double last_gain_ = kInf;
   double last_estimate_ = kInf;
   double remaining_gain_ = kInf;

@@ -14,22 +14,46 @@ constexpr double kLeastLogWeight = -700;
 
 double Statistics::total_weight() const { return std::accumulate(totals().begin(), totals().end(), 0.0); }
 
-Model::Model(size_t components) : joint_(components), weight_held_(components), coordinate_count_(components) {}
+Model::Model(Specification specification)
+    : specification_(std::make_shared<const Specification>(std::move(specification))),
+      joint_(specification_->components + (specification_->background ? 1 : 0)),
+      weight_held_(components()),
+      coordinate_count_(components()) {
+  const Specification& own = *specification_;
+  for (const GroupPointer& group : own.groups) add(group->family->make(group, own.components), 0);
+  if (own.background) add(own.background->family->make(own.background, 1), own.components);
+  for (const auto& [k, weight] : own.held_weights) weight_held_.at(k) = true;
+  for (const HeldParameter& held : own.held) {
+    Family& family = *terms().at(held.group).part;
+    for (size_t k = 0; k < own.components; ++k) {
+      if (held.applies_to(k)) family.hold(k, family.kind().index_of(held.value.name).value());
+    }
+  }
+  for (size_t t = 0; own.holds_all && t < terms().size(); ++t) terms()[t].part->hold_all();
+}
 
-Model::Model(const Model& other) : Model(other.components()) {
+Model::Model(const Model& other)
+    : specification_(other.specification_),
+      joint_(other.components()),
+      weight_held_(other.weight_held_),
+      coordinate_count_(components()) {
   joint_.log_weights() = other.joint_.log_weights();
-  weight_held_ = other.weight_held_;
   for (const Term& term : other.terms()) add(term.part->clone(), term.first);
+}
+
+Model Model::under(Specification specification) const {
+  Model model(std::move(specification));
+  model.log_weights() = joint_.log_weights();
+  for (size_t t = 0; t < terms().size(); ++t)
+    std::ranges::copy(terms()[t].part->coordinates(), model.terms()[t].part->coordinates().begin());
+  model.restore_held();
+  return model;
 }
 
 void Model::add(std::unique_ptr<Family> family, size_t first) {
   coordinate_count_ += family->coordinates().size();
   family_sums_size_ += family->components() * family->sums_size();
   joint_.add(std::move(family), first);
-}
-
-void Model::hold_components() {
-  for (const Term& term : terms()) term.part->hold_all();
 }
 
 std::vector<double> Model::weights() const {
@@ -44,14 +68,46 @@ size_t Model::free_parameters() const {
   return count;
 }
 
+Columns Model::redundant_columns() const {
+  Columns columns;
+  for (const Term& term : terms()) term.part->add_redundant_columns(columns);
+  std::ranges::sort(columns);
+  return columns;
+}
+
+double Model::search_cost() const {
+  double cost = 0;
+  for (const Term& term : terms()) cost += term.part->search_cost();
+  return cost + 2 * real(components());
+}
+
 void Model::copy_component(size_t k, const Model& other, size_t from) {
   log_weights()[k] = other.joint_.log_weights()[from];
-  for (size_t t = 0; t < terms().size() && terms()[t].first == 0; ++t) {
-    Family& family = *terms()[t].part;
-    const std::span<const double> own =
-        other.terms()[t].part->coordinates().subspan(from * family.stride(), family.stride());
-    std::ranges::copy(own, family.coordinates().subspan(k * family.stride()).begin());
+  for (size_t g = 0; g < specification_->groups.size(); ++g) terms()[g].part->copy_own(k, *other.terms()[g].part, from);
+}
+
+void Model::copy_shared(const Model& other) {
+  for (size_t g = 0; g < specification_->groups.size(); ++g) terms()[g].part->copy_shared(*other.terms()[g].part);
+}
+
+void Model::restore_held() {
+  for (const HeldParameter& held : specification_->held) {
+    for (size_t k = 0; k < specification_->components; ++k) {
+      if (held.applies_to(k)) terms()[held.group].part->assign(k, held.value);
+    }
   }
+  for (const auto& [k, weight] : specification_->held_weights) log_weights()[k] = std::log(weight);
+  prepare();
+}
+
+void Model::adopt(const Model& other) {
+  log_weights() = other.joint_.log_weights();
+  for (size_t g = 0; g < specification_->groups.size(); ++g) {
+    std::vector<Parameters> parameters(specification_->components);
+    for (size_t k = 0; k < parameters.size(); ++k) parameters[k] = other.terms()[g].part->parameters(k);
+    terms()[g].part->assign_all(parameters, other.weights().data());
+  }
+  restore_held();
 }
 
 void Model::read(double* coordinates) const {
@@ -141,6 +197,12 @@ void Model::for_each_family(const Statistics& statistics, double* coordinates, c
     sums += term.part->components() * term.part->sums_size();
     coordinates += term.part->coordinates().size();
   }
+}
+
+Evaluation Model::evaluate(const Statistics& statistics) const {
+  const double log_likelihood = statistics.log_likelihood();
+  return {.log_likelihood = log_likelihood,
+          .error = 4 * kEpsilon * (std::abs(log_likelihood) + statistics.total_weight())};
 }
 
 void Model::maximise(const Statistics& statistics, Step step, double* next) const {

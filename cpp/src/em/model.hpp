@@ -3,7 +3,9 @@
 #include <span>
 #include <vector>
 
-#include "em/joint.hpp"
+#include "contracts/family.hpp"
+#include "em/evaluation.hpp"
+#include "em/specification.hpp"
 
 namespace bellmix {
 
@@ -38,19 +40,19 @@ class Model {
  public:
   using Term = Joint<Family>::Term;
 
-  explicit Model(size_t components);
+  // Each family starts where it chooses, and the weights are equal. Call restore_held() before use.
+  explicit Model(Specification specification);
   Model(const Model& other);
   Model& operator=(const Model& other) { return *this = Model(other); }
   Model(Model&&) = default;
   Model& operator=(Model&&) = default;
   ~Model() = default;
 
-  // The family's components are those from `first` on.
-  void add(std::unique_ptr<Family> family, size_t first);
-  void hold_weight(size_t k) { weight_held_[k] = true; }
-  // Holds every parameter but the weights.
-  void hold_components();
+  // The same coordinates under a specification that differs only in what it holds, prepared.
+  Model under(Specification specification) const;
 
+  const Specification& specification() const { return *specification_; }
+  // With the background. The terms are those of the groups, and then that of the background.
   size_t components() const { return joint_.components(); }
   const Joint<Family>& joint() const { return joint_; }
   const std::vector<Term>& terms() const { return joint_.terms(); }
@@ -58,8 +60,17 @@ class Model {
   std::vector<double> weights() const;
   size_t free_parameters() const;
 
-  // Gives component k the weight and coordinates of a component of a model on the same groups. Prepare afterwards.
+  Columns redundant_columns() const;
+  // Of a pass, for each row: see FamilyDescriptor::search_cost.
+  double search_cost() const;
+
+  // These two take from a model on the same groups: a component's weight and own coordinates, and the shared ones.
   void copy_component(size_t k, const Model& other, size_t from);
+  void copy_shared(const Model& other);
+  // Puts back what is held after those, and prepares.
+  void restore_held();
+  // Takes the parameters of a model that differs only in its form, and restores what is held.
+  void adopt(const Model& other);
 
   size_t coordinate_count() const { return coordinate_count_; }
   void read(double* coordinates) const;
@@ -72,10 +83,14 @@ class Model {
   void finish_sums(double* family_sums) const;
   // Adds what rows of this total weight, drawn from the model, would give on average.
   void add_expected(double weight, Statistics& statistics) const;
+  Evaluation evaluate(const Statistics& statistics) const;
   void maximise(const Statistics& statistics, Step step, double* next) const;
   void gradient(const Statistics& statistics, double* out) const;
 
  private:
+  // The family's components are those from `first` on.
+  void add(std::unique_ptr<Family> family, size_t first);
+
   struct FreeWeights {
     double share;  // of the whole weight
     double total;  // of their responsibilities
@@ -84,6 +99,7 @@ class Model {
   template <class Visit>
   void for_each_family(const Statistics& statistics, double* coordinates, const Visit& visit) const;
 
+  std::shared_ptr<const Specification> specification_;
   Joint<Family> joint_;
   std::vector<bool> weight_held_;
   size_t coordinate_count_;

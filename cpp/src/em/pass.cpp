@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "support/elementwise.hpp"
 #include "support/parallel.hpp"
 #include "support/scratch.hpp"
 
@@ -15,7 +14,7 @@ constexpr double kCutoff = -300;
 
 class ChunkPass {
  public:
-  ChunkPass(const Model& model, const Rows& rows, const PassOptions& options, double* sums)
+  ChunkPass(const Model& model, const Observations& rows, const PassOptions& options, double* sums)
       : model_(model),
         rows_(rows),
         options_(options),
@@ -26,12 +25,12 @@ class ChunkPass {
     const size_t components = model_.components();
     double* joint = memory_.data() + 2 * kBlockRows;
     double* scratch = joint + components * kBlockRows;
-    const double* weights = load_weights(rows_, first, count, memory_.data());
-    Block block(rows_.values, first, count, rows_.weights ? weights : nullptr);
+    const double* weights = rows_.load_weights(first, count, memory_.data());
+    Block block(rows_, first, count, rows_.is_weighted() ? weights : nullptr);
     block.expect_sums();
-    block.plan_fetch(prefetch_block(rows_.values, first + count, 2 * components + 1));
+    block.plan_fetch(prefetch_block(rows_.values(), first + count, 2 * components + 1));
     model_.joint().evaluate(block, scratch, joint);
-    if (rows_.weights) prefetch_block(*rows_.weights, first + count, 1).step();
+    if (rows_.is_weighted()) prefetch_block(*rows_[Channel::weights], first + count, 1).step();
     if (block.may_have_empty_rows()) {
       block.weights_without_empty_rows(weights, &memory_[kBlockRows]);
       weights = &memory_[kBlockRows];
@@ -51,7 +50,7 @@ class ChunkPass {
 
  private:
   const Model& model_;
-  const Rows& rows_;
+  const Observations& rows_;
   const PassOptions& options_;
   double* sums_;
   Scratch memory_;
@@ -59,23 +58,10 @@ class ChunkPass {
 
 }  // namespace
 
-const double* load_weights(const Rows& rows, size_t first, size_t count, double* buffer) {
-  const size_t padded = round_up(count, kRowMultiple);
-  if (rows.weights) {
-    const size_t column = 0;
-    kernels().gather(cells_of(*rows.weights, first, count), &column, &rows.weight_scale, 1, padded, buffer);
-  } else if (count == padded) {
-    return nullptr;
-  } else {
-    std::fill_n(buffer, count, 1.0);
-  }
-  std::fill(buffer + count, buffer + padded, 0.0);
-  return buffer;
-}
-
-void gather_statistics(const Model& model, const Rows& rows, const PassOptions& options, Statistics& statistics) {
+void gather_statistics(const Model& model, const Observations& rows, const PassOptions& options,
+                       Statistics& statistics) {
   statistics.resize(model.components(), model.family_sums_size());
-  const size_t n = rows.values.rows();
+  const size_t n = rows.size();
   const double cycles = model.joint().cycles_per_row();
   const size_t chunk = pass_chunk_rows(n, cycles);
   parallel_sum(divide_up(n, chunk), cycles * real(n), statistics.values(), [&](size_t index, double* sums) {

@@ -3,9 +3,10 @@
 #include <optional>
 
 #include "bellmix/fit.hpp"
+#include "bellmix/runtime.hpp"
+#include "distributions/calls.hpp"
 #include "fit/options.hpp"
-#include "fit/problem.hpp"
-#include "models/calls.hpp"
+#include "fit/translate.hpp"
 #include "support/parallel.hpp"
 #include "support/random.hpp"
 
@@ -57,16 +58,18 @@ std::vector<double> resampled_rows(size_t rows, const std::optional<DataView>& w
 
 }  // namespace
 
-std::vector<MixtureFit> bootstrap(const Mixture& model, const DataView& x, size_t count, const FitOptions& options) {
+std::vector<MixtureFit> bootstrap(const Mixture& model, const DataArgument& x, size_t count,
+                                  const FitOptions& options) {
+  const ThreadScope threads(options.threads);
   check_columns(model, x);
   const size_t components = model.weights().size() - (options.background ? 1 : 0);
   FitOptions refit = options;
   refit.init = model;
   refit.progress = nullptr;
   check_request(refit, x.columns(), components);
-  MemorySource source({x, options.sample_weight});
+  MemorySource source(Observations(x, options.sample_weight));
   const Dataset data(source, x.is_table(), options.columns);
-  const Problem whole(data, components, refit);  // refuses what no resample is to blame for
+  problem_for(data, components, refit);  // refuses what no resample is to blame for
   const bool are_counts = options.sample_weight && data.counts().whole_weights && data.n_samples() < 0x1p53;
 
   std::vector<std::optional<MixtureFit>> slots(count);

@@ -1,10 +1,15 @@
 #pragma once
 
-#include "bellmix/fit.hpp"
+#include <span>
+
+#include "bellmix/options.hpp"
 
 namespace bellmix {
 
 // Refuses whatever can be refused without reading a row.
 void check_request(const FitOptions& options, std::size_t width, std::size_t components);
+
+// Leaves out what the options' family does not take, if another of these does. The data have this shape.
+void drop_foreign_options(FitOptions& options, std::span<const std::string> families, std::size_t width, bool is_table);
 
 }  // namespace bellmix

@@ -2,7 +2,8 @@
 
 #include <vector>
 
-#include "fit/search.hpp"
+#include "bellmix/fit.hpp"
+#include "search/search.hpp"
 
 namespace bellmix {
 
@@ -12,13 +13,12 @@ struct Solution {
   Statistics statistics;
   double initial_log_likelihood;
   std::vector<double> history;
-  bool converged = false;
+  StopReason stop_reason;
   std::vector<size_t> collapsed;
 };
 
-// Searches for a start, unless the problem has one, and runs it to the end. `lead` is as for search_for_start.
-Solution solve(const Problem& problem, Effort effort = Effort::full, const Model* lead = nullptr);
-
-MixtureFit report(const Problem& problem, const Solution& solution);
+// Searches for a start, unless the options have one, and runs it to the end. `lead` is as for search_for_start.
+Solution solve(const Problem& problem, const FitOptions& options, Effort effort = Effort::full,
+               const Model* lead = nullptr);
 
 }  // namespace bellmix

@@ -4,20 +4,22 @@
 #include <cmath>
 
 #include "bellmix/product.hpp"
-#include "families/arguments.hpp"
-#include "families/family.hpp"
+#include "families/registry.hpp"
+#include "support/arguments.hpp"
+#include "support/numbers.hpp"
 
 namespace bellmix {
 namespace {
 
-bool is_matrix(const Parameter& parameter) { return parameter.name == "cov" || parameter.name == "shape"; }
-
-// Calls edit(parameters, column within them, turn) on the part that has the column, and builds the result.
+// Calls edit(parameter, role, column within it, turn) on each parameter of the part that has the column, and builds the
+// result.
 template <class Edit>
 Distribution edited(const Distribution& component, size_t column, const Edit& edit) {
   if (component.kind() != "Product") {
     Parameters parameters = component.parameters();
-    edit(parameters, column, component.turn(column));
+    const Kind& kind = kind_named(component.kind());
+    for (Parameter& parameter : parameters)
+      edit(parameter, kind.role_of(parameter.name), column, component.turn(column));
     return Distribution::make(component.kind(), parameters);
   }
   std::vector<Product::Part> parts = Product(component).parts();
@@ -31,20 +33,20 @@ Distribution edited(const Distribution& component, size_t column, const Edit& ed
 // A redundant column that is not constant follows from others.
 bool is_correlated(const Distribution& component, size_t column) {
   bool correlated = false;
-  edited(component, column, [&](const Parameters& parameters, size_t j, const std::optional<Turn>& /*turn*/) {
-    const auto matrix = std::ranges::find_if(parameters, is_matrix);
-    if (matrix == parameters.end() || matrix->shape.size() < 2) return;
-    const size_t d = matrix->shape[0];
-    const auto root = [&](size_t i) { return std::sqrt(matrix->values[i * d + i]); };
-    for (size_t i = 0; i < j; ++i) correlated |= std::abs(matrix->values[j * d + i]) > 1e-6 * root(i) * root(j);
+  edited(component, column, [&](const Parameter& matrix, Role role, size_t j, const std::optional<Turn>& /*turn*/) {
+    if (role != Role::matrix || matrix.shape.size() < 2) return;
+    const size_t d = matrix.shape[0];
+    const auto root = [&](size_t i) { return std::sqrt(matrix.values[i * d + i]); };
+    for (size_t i = 0; i < j; ++i) correlated |= std::abs(matrix.values[j * d + i]) > 1e-6 * root(i) * root(j);
   });
   return correlated;
 }
 
 double deviation_of(const Distribution& law) {
+  const Kind& kind = kind_named(law.kind());
+  const std::optional<size_t> index = kind.index_of(Role::deviation);
   const Parameters parameters = law.parameters();
-  const Parameter* scale = find_parameter(parameters, "scale");
-  return scale != nullptr ? number_in(*scale) : law.standard_deviation()[0];
+  return index ? number_in(parameter_named(parameters, kind.parameters[*index].name)) : law.standard_deviation()[0];
 }
 
 // The root mean square, or 0 if that is only rounding.
@@ -69,7 +71,7 @@ StandIns stand_ins_of(const OnlineFit& state, const DataView& batch, const FitOp
   if (state.redundant_columns.empty()) return found;
   const Distribution first = state.model.components()[0];
   // A sphere has one deviation, which any column that varies keeps honest.
-  const bool spherical = Group{"", {}, {}, true, options.covariance_type}.is_spherical();
+  const bool spherical = form_of(options.covariance_type).traits.spherical;
   std::vector<size_t> on_sphere;
   for (size_t j = 0; spherical && j < batch.columns(); ++j) {
     if (!first.turn(j)) on_sphere.push_back(j);
@@ -95,16 +97,14 @@ std::vector<Distribution> with_deviations(std::vector<Distribution> components, 
                                           double factor) {
   for (const auto& entry : deviations) {
     const double deviation = factor * entry.second;
-    const auto set = [deviation](Parameters& parameters, size_t j, const std::optional<Turn>& turn) {
-      for (Parameter& parameter : parameters) {
-        std::vector<double>& values = parameter.values;
-        if (parameter.name == "scale") values[0] = deviation;
-        if (parameter.name == "kappa") values[0] = 1 / square(deviation * 2 * kPi / turn.value().period);
-        if (!is_matrix(parameter)) continue;
-        const size_t d = parameter.shape.size() == 2 ? parameter.shape[0] : 0;
-        for (size_t i = 0; i < d; ++i) values[j * d + i] = values[i * d + j] = 0;
-        values[j * d + j] = std::max(square(deviation), 1e-300);
-      }
+    const auto set = [deviation](Parameter& parameter, Role role, size_t j, const std::optional<Turn>& turn) {
+      std::vector<double>& values = parameter.values;
+      if (role == Role::deviation) values[0] = deviation;
+      if (role == Role::concentration) values[0] = 1 / square(deviation * 2 * kPi / turn.value().period);
+      if (role != Role::matrix) return;
+      const size_t d = parameter.shape.size() == 2 ? parameter.shape[0] : 0;
+      for (size_t i = 0; i < d; ++i) values[j * d + i] = values[i * d + j] = 0;
+      values[j * d + j] = std::max(square(deviation), 1e-300);
     };
     for (Distribution& component : components) component = edited(component, entry.first, set);
   }

@@ -105,7 +105,7 @@ Distribution law_of(const json::value& value) {
     }
     return Product(parts);
   }
-  const KindEntry& entry_of_kind = kind_named(kind);
+  const Kind& entry_of_kind = kind_named(kind);
   Parameters parameters;
   for (const json::key_value_pair& entry : object) {
     if (entry.key() != "kind") parameters.push_back(parameter_of(entry.key().substr(0, 60), entry.value()));

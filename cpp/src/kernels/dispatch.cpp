@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "bellmix/runtime.hpp"
+#include "bellmix/version.hpp"
 #include "kernels/kernels.hpp"
 #include "support/errors.hpp"
 #include "support/team.hpp"
@@ -56,6 +57,6 @@ const Kernels& kernels() {
   return chosen;
 }
 
-BuildInfo build_info() { return {kernels().name, available_names(), thread_count(), has_openmp()}; }
+BuildInfo build_info() { return {kernels().name, available_names(), thread_count(), has_openmp(), BELLMIX_VERSION}; }
 
 }  // namespace bellmix

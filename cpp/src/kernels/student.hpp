@@ -42,7 +42,7 @@ void student_weights(const double* distance, const double* log_term, const doubl
   Vec sum[kTailDerivatives];
   unroll<kTailDerivatives>([&](auto i) BELLMIX_LAMBDA { sum[i] = Vec(0.0); });
   for (size_t i = 0; i < rows; i += kLanes) {
-    const Vec squared = load(distance + i);
+    const Vec squared = at_most(load(distance + i), kHuge);  // infinity times an eta of 0 would be NaN
     const Vec d = load(dimensions + i);
     const Vec r = load(responsibility + i);
     const Vec shrink = 1.0 / xsimd::fma(squared, Vec(eta), Vec(1.0));

@@ -1,6 +1,6 @@
 #pragma once
 
-// The pieces of families/triangles.hpp that one thread works on.
+// The pieces of linalg/triangles.hpp that one thread works on.
 
 #include "kernels/simd.hpp"
 

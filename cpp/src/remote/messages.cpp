@@ -1,8 +1,9 @@
 #include "remote/messages.hpp"
 
 #include "bellmix/io.hpp"
+#include "bellmix/version.hpp"
+#include "distributions/frozen.hpp"
 #include "families/registry.hpp"
-#include "models/frozen.hpp"
 #include "remote/bytes.hpp"
 
 namespace bellmix {
@@ -10,32 +11,50 @@ namespace {
 
 constexpr std::string_view kVersion = "bellmix " BELLMIX_VERSION;
 
-void put_family(const Family& family, ByteWriter& out) {
-  const Group& group = family.group();
-  out.put_all(group.family);
-  if (const auto* frozen = dynamic_cast<const Frozen*>(&family)) return void(out.put_all(to_json(frozen->mixture())));
-  out.put_all(group.columns).put_all(group.profiles).put(group.multivariate).put(group.covariance_type);
-  out.put(group.tied_df).put(group.reg_covar).put(family.components());
-  const size_t parameters = family.parameter_names().size();
-  for (size_t k = 0; k < family.components(); ++k) {
-    for (size_t i = 0; i < parameters; ++i) out.put(family.is_held(k, i));
-  }
+void put_group(const Group& group, ByteWriter& out) {
+  out.put(group.given.has_value());
+  if (group.given) return void(out.put_all(to_json(*group.given)));
+  out.put_all(group.family->name).put_all(group.columns).put_all(group.profiles).put(group.settings);
+  out.put_all(group.form != nullptr ? group.form->name : "");
 }
 
-std::unique_ptr<Family> get_family(ByteReader& in) {
-  auto name = in.get_all<std::string>();
-  if (name == "frozen") return std::make_unique<Frozen>(Mixture(from_json(in.get_all<std::string>())));
-  const Group group{std::move(name), in.get_all<Columns>(),    in.get_all<std::vector<ColumnProfile>>(),
-                    in.get<bool>(),  in.get<CovarianceType>(), in.get<bool>(),
-                    in.get<double>()};
-  std::unique_ptr<Family> family = family_named(group.family).make(group, in.get<size_t>());
-  const size_t parameters = family->parameter_names().size();
-  for (size_t k = 0; k < family->components(); ++k) {
-    for (size_t i = 0; i < parameters; ++i) {
-      if (in.get<bool>()) family->hold(k, i);
-    }
+GroupPointer get_group(ByteReader& in) {
+  Group group{&kFrozen, {}};
+  if (in.get<bool>()) {
+    group.given = from_json(in.get_all<std::string>());
+  } else {
+    group = {&family_named(in.get_all<std::string>()), in.get_all<Columns>(), in.get_all<std::vector<ColumnProfile>>(),
+             nullptr, in.get<GroupSettings>()};
+    if (const auto form = in.get_all<std::string>(); !form.empty()) group.form = &form_of(covariance_type_named(form));
   }
-  return family;
+  return std::make_shared<const Group>(std::move(group));
+}
+
+void put_specification(const Specification& specification, ByteWriter& out) {
+  out.put(specification.components).put(specification.holds_all).put(specification.groups.size());
+  for (const GroupPointer& group : specification.groups) put_group(*group, out);
+  out.put(specification.background != nullptr);
+  if (specification.background) put_group(*specification.background, out);
+  out.put(specification.held.size());
+  for (const auto& [group, component, value] : specification.held)
+    out.put(group).put(component).put_all(value.name).put_all(value.values).put_all(value.shape);
+  out.put(specification.held_weights.size());
+  for (const auto& [component, weight] : specification.held_weights) out.put(component).put(weight);
+}
+
+Specification get_specification(ByteReader& in) {
+  Specification specification{.components = in.get<size_t>(), .groups = {}, .holds_all = in.get<bool>()};
+  for (auto left = in.get<size_t>(); left > 0; --left) specification.groups.push_back(get_group(in));
+  if (in.get<bool>()) specification.background = get_group(in);
+  for (auto left = in.get<size_t>(); left > 0; --left) {
+    specification.held.push_back(
+        {in.get<size_t>(),
+         in.get<size_t>(),
+         {in.get_all<std::string>(), in.get_all<std::vector<double>>(), in.get_all<Columns>()}});
+  }
+  for (auto left = in.get<size_t>(); left > 0; --left)
+    specification.held_weights.insert({in.get<size_t>(), in.get<double>()});
+  return specification;
 }
 
 }  // namespace
@@ -44,8 +63,7 @@ std::string encode(const Request& request, const Model* model) {
   ByteWriter out;
   out.put_all(kVersion).put(request).put(model != nullptr);
   if (model == nullptr) return out.take();
-  out.put(model->components()).put(model->terms().size());
-  for (const Model::Term& term : model->terms()) put_family(*term.part, out.put(term.first));
+  put_specification(model->specification(), out);
   std::vector<double> coordinates(model->coordinate_count());
   model->read(coordinates.data());
   return out.put_all(coordinates).take();
@@ -56,11 +74,7 @@ Request decode_request(std::string_view bytes, std::optional<Model>* model) {
   if (in.get_all<std::string>() != kVersion) fail("this worker runs ", kVersion, ", but the fit runs another version");
   const auto request = in.get<Request>();
   if (!in.get<bool>() || model == nullptr) return request;
-  Model& decoded = model->emplace(in.get<size_t>());
-  for (auto terms = in.get<size_t>(); terms > 0; --terms) {
-    const auto first = in.get<size_t>();
-    decoded.add(get_family(in), first);
-  }
+  Model& decoded = model->emplace(get_specification(in));
   const auto coordinates = in.get_all<std::vector<double>>();
   if (coordinates.size() != decoded.coordinate_count() || !decoded.write(coordinates.data()))
     fail("a request holds no valid model");
@@ -74,11 +88,13 @@ Summary decode_summary(std::string_view bytes) {
   return {in.get<Summary::Counts>(), in.get_all<std::vector<ColumnRange>>()};
 }
 
-std::string encode(const Offer& offer) { return ByteWriter().put_all(offer.entries).put_all(offer.cells).take(); }
+std::string encode(const Offer& offer) {
+  return ByteWriter().put_all(offer.entries).put(offer.layout).put_all(offer.records).take();
+}
 
 Offer decode_offer(std::string_view bytes) {
   ByteReader in(bytes);
-  return {in.get_all<std::vector<Offer::Entry>>(), in.get_all<std::vector<double>>()};
+  return {in.get_all<std::vector<Offer::Entry>>(), in.get<Layout>(), in.get_all<std::vector<double>>()};
 }
 
 std::string encode(std::span<const double> statistics) { return ByteWriter().put_all(statistics).take(); }

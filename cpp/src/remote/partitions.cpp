@@ -4,9 +4,9 @@
 #include <bit>
 #include <cmath>
 
+#include "bellmix/runtime.hpp"
 #include "fit/entry_points.hpp"
 #include "remote/messages.hpp"
-#include "support/parallel.hpp"
 
 namespace bellmix {
 namespace {
@@ -19,7 +19,7 @@ class RemoteSource final : public Source {
 
   size_t columns() const override { return partitions_.columns; }
   bool is_table() const override { return partitions_.is_table; }
-  const Rows* rows() const override { return nullptr; }
+  const Observations* rows() const override { return nullptr; }
 
   Summary summary() const override {
     Summary summary = decode_summary(partitions_.ask(request_for({Question::summary}, nullptr)));
@@ -95,12 +95,13 @@ auto on_steady_rows(const Partitions& x, const FitOptions& options, const Fit& f
 }  // namespace
 
 std::string answer(std::string_view request, const Partition& partition) {
-  const SerialScope serial(!partition.use_threads);
+  const ThreadScope threads(partition.use_threads ? std::nullopt : std::optional(1));
   std::optional<Model> model;
   const Request asked = decode_request(request, &model);
   if (partition.rows.columns() != asked.columns)
     fail("a partition has ", partition.rows.columns(), " columns, but X has ", asked.columns);
-  const MemorySource source({partition.rows, partition.weights, asked.weight_scale}, partition.first_row);
+  MemorySource source(Observations(partition.rows, partition.weights), partition.first_row);
+  source.scale_weights(asked.weight_scale);
   if (asked.question == Question::summary) return encode(source.summary());
   if (asked.question == Question::offer) return encode(source.offer(asked.sample, model ? &*model : nullptr));
   Statistics statistics;
@@ -119,8 +120,7 @@ std::string combine(std::string_view request, std::span<const std::string> answe
   if (asked.question == Question::summary)
     return fold(decode_summary, [](Summary& total, const Summary& later) { total.merge(later); });
   if (asked.question == Question::offer) {
-    return fold(decode_offer,
-                [&](Offer& total, const Offer& later) { total.merge(later, asked.sample.size, asked.columns); });
+    return fold(decode_offer, [&](Offer& total, const Offer& later) { total.merge(later, asked.sample.size); });
   }
   return fold(decode_statistics, [](std::vector<double>& total, const std::vector<double>& later) {
     if (later.size() != total.size()) fail("the partitions answered for different models");

@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "bellmix/special.hpp"
+#include "kernels/elementwise.hpp"
 #include "kernels/kernels.hpp"
 #include "special/gamma.hpp"
-#include "support/elementwise.hpp"
 #include "support/errors.hpp"
 #include "support/numbers.hpp"
 #include "support/scratch.hpp"
@@ -62,7 +62,7 @@ namespace special {
 
 double bessel_ratio(double kappa, double dim) { return mean_resultant(kappa, dim).ratio; }
 
-void bessel_ratio(const DataView& kappa, std::span<double> out, double dim) {
+void bessel_ratio(const DataArgument& kappa, std::span<double> out, double dim) {
   const double order = order_of(dim);
   map_values(kappa, out, 15,
              [&](const double* x, size_t n, double* to) { kernels().bessel_ratio(x, n, {&order}, to, nullptr); });
@@ -74,7 +74,7 @@ double bessel_ratio_inverse(double r, double dim) {
   return r;
 }
 
-void bessel_ratio_inverse(const DataView& r, std::span<double> out, double dim) {
+void bessel_ratio_inverse(const DataArgument& r, std::span<double> out, double dim) {
   const double order = order_of(dim);
   map_values(r, out, 60, [&](const double* x, size_t n, double* to) {
     kernels().bessel_ratio_inverse(x, nullptr, n, {&order}, to);
@@ -86,26 +86,26 @@ double log_bessel_i(double order, double x) {
   return x;
 }
 
-void log_bessel_i(double order, const DataView& x, std::span<double> out) {
+void log_bessel_i(double order, const DataArgument& x, std::span<double> out) {
   const double log_factorial = log_gamma(checked_order(order) + 1);
   map_values(x, out, 25, [&](const double* in, size_t n, double* to) {
     kernels().log_bessel_i(in, n, {&order}, {&log_factorial}, false, to);
   });
 }
 
-void bessel_ratio(const DataView& kappa, std::span<double> out, const DataView& dims) {
+void bessel_ratio(const DataArgument& kappa, std::span<double> out, const DataArgument& dims) {
   map_with_orders(kappa, dims, order_of, out, 25, [](const double* x, size_t n, Each orders, double* to) {
     kernels().bessel_ratio(x, n, orders, to, nullptr);
   });
 }
 
-void bessel_ratio_inverse(const DataView& r, std::span<double> out, const DataView& dims) {
+void bessel_ratio_inverse(const DataArgument& r, std::span<double> out, const DataArgument& dims) {
   map_with_orders(r, dims, order_of, out, 70, [](const double* x, size_t n, Each orders, double* to) {
     kernels().bessel_ratio_inverse(x, nullptr, n, orders, to);
   });
 }
 
-void log_bessel_i(const DataView& orders, const DataView& x, std::span<double> out) {
+void log_bessel_i(const DataArgument& orders, const DataArgument& x, std::span<double> out) {
   map_with_orders(x, orders, checked_order, out, 100, [](const double* in, size_t n, Each own, double* to) {
     const Scratch log_factorials(n);
     for (size_t i = 0; i < n; ++i) {

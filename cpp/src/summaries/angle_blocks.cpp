@@ -5,8 +5,8 @@
 #include <cmath>
 #include <mutex>
 
-#include "families/arguments.hpp"
-#include "support/elementwise.hpp"
+#include "data/turns.hpp"
+#include "kernels/elementwise.hpp"
 #include "support/errors.hpp"
 
 namespace bellmix {

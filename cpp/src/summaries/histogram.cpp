@@ -43,7 +43,7 @@ class Bins {
 
 }  // namespace
 
-Histogram circular_histogram(const DataView& angles, size_t bins, const HistogramOptions& options) {
+Histogram circular_histogram(const DataArgument& angles, size_t bins, const HistogramOptions& options) {
   if (angles.columns() != 1) fail("expected a sequence of angles, but got ", angles.columns(), " columns");
   if (bins < 1 || bins > kMaxBins) fail("bins must be from 1 to ", kMaxBins, ", but is ", bins);
   const AngleBlocks blocks(angles, options.weights);

@@ -2,7 +2,7 @@
 #include <array>
 #include <cmath>
 
-#include "families/arguments.hpp"
+#include "data/turns.hpp"
 #include "kernels/kernels.hpp"
 #include "summaries/angle_blocks.hpp"
 #include "support/errors.hpp"
@@ -88,7 +88,7 @@ double Resultant::deviation() const {
   return std::sqrt(std::abs(2 * (length < 0.5 ? std::log(length) : std::log1p(-variance)))) * (turn.period / (2 * kPi));
 }
 
-std::vector<Resultant> resultants(const DataView& angles, const Circle& circle,
+std::vector<Resultant> resultants(const DataArgument& angles, const Circle& circle,
                                   const std::optional<DataView>& weights) {
   const double period = AngleBlocks::Range().turn(circle).period;
   const AngleBlocks blocks(angles, weights);
@@ -124,7 +124,7 @@ std::vector<Resultant> resultants(const DataView& angles, const Circle& circle,
   return results;
 }
 
-Resultant resultant(const DataView& angles, const Circle& circle, const std::optional<DataView>& weights) {
+Resultant resultant(const DataArgument& angles, const Circle& circle, const std::optional<DataView>& weights) {
   if (angles.columns() != 1) fail("expected a sequence of angles, but got ", angles.columns(), " columns");
   return resultants(angles, circle, weights)[0];
 }

@@ -4,15 +4,28 @@
 #include <stdexcept>
 #include <string>
 
+#include "bellmix/errors.hpp"
+
 namespace bellmix {
 
-// Throws std::invalid_argument with the parts joined.
 template <class... Parts>
-[[noreturn]] __attribute__((noinline, cold)) void fail(const Parts&... parts) {
+std::string joined(const Parts&... parts) {
   std::ostringstream message;
   message.precision(10);
   (message << ... << parts);
-  throw std::invalid_argument(message.str());
+  return message.str();
+}
+
+// For a call that is at fault.
+template <class... Parts>
+[[noreturn]] __attribute__((noinline, cold)) void fail(const Parts&... parts) {
+  throw std::invalid_argument(joined(parts...));
+}
+
+// For a valid call that float64 cannot carry out.
+template <class... Parts>
+[[noreturn]] __attribute__((noinline, cold)) void fail_numerically(const Parts&... parts) {
+  throw NumericalError(joined(parts...));
 }
 
 template <class Names>

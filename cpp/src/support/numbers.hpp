@@ -31,6 +31,16 @@ inline std::vector<size_t> first_indices(size_t count) {
   return indices;
 }
 
+using Columns = std::vector<size_t>;
+
+template <class T>
+std::vector<T> picked(const std::vector<T>& values, const Columns& columns) {
+  std::vector<T> chosen;
+  chosen.reserve(columns.size());
+  for (const size_t column : columns) chosen.push_back(values[column]);
+  return chosen;
+}
+
 // log(exp(a) + exp(b))
 inline double log_sum(double a, double b) {
   if (a == b) return a + std::numbers::ln2;

@@ -23,7 +23,6 @@ constexpr double kCyclesPerSpareThread = 1e6;
 constexpr double kSecondsBetweenChecks = 0.05;
 
 thread_local InterruptScope* interrupt_scope = nullptr;
-thread_local bool serial = false;
 
 // Spins while the wait may be short, then gives way to other threads, and after a few milliseconds sleeps.
 class Backoff {
@@ -159,10 +158,10 @@ struct Abandoned : std::exception {};
 
 // The threads that a loop can have now, the caller among them.
 int threads_for(size_t count, double cycles) {
-  if (count < 2 || cycles < kTrivialCycles || serial) return 1;
+  if (count < 2 || cycles < kTrivialCycles) return 1;
   const bool nested = current_loop != nullptr;
   const int free = nested ? 1 + std::max(current_loop->team().idle.load(), 0) : thread_count();
-  if (free == 1) return 1;
+  if (free == 1 || thread_limit() == 1) return 1;
   return static_cast<int>(std::clamp(cycles / cycles_per_thread(), 1.0, std::min<double>(free, real(count))));
 }
 
@@ -188,9 +187,6 @@ void add_to(std::span<double> total, const double* sums) {
 }
 
 }  // namespace
-
-SerialScope::SerialScope(bool active) : outer_(std::exchange(serial, serial || active)) {}
-SerialScope::~SerialScope() { serial = outer_; }
 
 InterruptScope::InterruptScope(std::function<void()> check) : check_(std::move(check)), outer_(interrupt_scope) {
   interrupt_scope = this;

@@ -8,18 +8,6 @@
 
 namespace bellmix {
 
-// While an active one lives, this thread starts no others.
-class SerialScope {
- public:
-  explicit SerialScope(bool active);
-  ~SerialScope();
-  SerialScope(const SerialScope&) = delete;
-  SerialScope& operator=(const SerialScope&) = delete;
-
- private:
-  bool outer_;
-};
-
 // Equal for the threads that share one call's work, and null for a thread that works alone.
 const void* current_team();
 

@@ -19,9 +19,13 @@
 #include <omp.h>
 #endif
 
+#include "bellmix/runtime.hpp"
+#include "support/errors.hpp"
+
 namespace bellmix {
 namespace {
 
+constexpr int kMostThreads = 4096;
 constexpr double kCyclesToWakeThread = 25'000;
 constexpr double kCyclesToStartThread = 250'000;
 
@@ -37,6 +41,8 @@ bool began_as_fork() {
   fields >> flags;
   return (flags & kForkedWithoutExec) != 0;
 }
+
+thread_local int limit = 0;
 
 std::atomic<bool> forked = false;
 [[maybe_unused]] const int kForkHandler = pthread_atfork(nullptr, nullptr, [] { forked = true; });
@@ -60,8 +66,18 @@ void start_team([[maybe_unused]] int threads, FunctionRef<void()> work) {
 
 }  // namespace
 
+ThreadScope::ThreadScope(std::optional<int> threads) : outer_(limit) {
+  if (threads && (*threads < 1 || *threads > kMostThreads))
+    fail("threads must be from 1 to ", kMostThreads, ", but is ", *threads);
+  limit = threads.value_or(limit);
+}
+
+ThreadScope::~ThreadScope() { limit = outer_; }
+
+int thread_limit() { return limit; }
+
 #ifdef _OPENMP
-int thread_count() { return omp_get_max_threads(); }
+int thread_count() { return limit > 0 ? limit : omp_get_max_threads(); }
 bool has_openmp() { return true; }
 #else
 int thread_count() { return 1; }

@@ -4,6 +4,8 @@
 
 namespace bellmix {
 
+// That of the innermost ThreadScope, or 0.
+int thread_limit();
 int thread_count();
 bool has_openmp();
 

@@ -175,6 +175,9 @@ class BaseMixture(AutoRequestMixin, DensityMixin, BaseEstimator):  # type: ignor
         totals = fit.history if self.tol is None else np.r_[fit.initial_log_likelihood, fit.history][:-1]
         return [float(total) for total in totals / fit.n_samples]
 
+    def _lower_bound(self, fit: MixtureFit) -> float:
+        return self._lower_bounds(fit)[-1] if fit.n_iter else -np.inf
+
     def _fit(self, X: Any, sample_weight: Any) -> Floats:
         """Returns the rows that it read."""
         if not get_config()["skip_parameter_validation"]:
@@ -201,20 +204,20 @@ class BaseMixture(AutoRequestMixin, DensityMixin, BaseEstimator):  # type: ignor
             )
             if self.tol is not None:
                 options |= {"tol": self.tol, "last_change_from": self.lower_bound_ if warm else -np.inf}
-                options["max_iter"] = 10_000 if self.max_iter is None else self.max_iter
             fits.append(self._run(rows, options, index))
-        best = max(fits, key=lambda fit: (not fit.collapsed, self._lower_bounds(fit)[-1:]))
+        best = fits[_core.ranking([(len(fit.collapsed), self._lower_bound(fit)) for fit in fits])[0]]
         self._adopt(best.model)
         self.converged_, self.n_iter_ = best.converged, best.n_iter
         self.lower_bounds_: list[float] = self._lower_bounds(best)
-        self.lower_bound_: float = self.lower_bounds_[-1] if self.lower_bounds_ else -np.inf
+        self.lower_bound_: float = self._lower_bound(best)
         self._free_parameters = best.n_parameters
         self._weight_seen = float(len(rows) if weights is None else weights.sum(dtype=float))
         self._redundant_columns = best.redundant_columns
         warn_of_degeneracy(best)
-        if not best.converged and self.max_iter != 0:
-            _warnings.warn(
-                "Best performing initialization did not converge. Increase max_iter or tol.", ConvergenceWarning
+        if self.max_iter != 0:
+            is_degenerate = bool(best.collapsed or best.redundant_columns)
+            _warnings.warn_of_stop(
+                best.stop_reason, "Best performing initialization", is_degenerate, ConvergenceWarning
             )
         return rows
 
@@ -284,12 +287,11 @@ class BaseMixture(AutoRequestMixin, DensityMixin, BaseEstimator):  # type: ignor
     def bic(self, X: Any) -> float:
         """The Bayesian information criterion on X. Lower is better."""
         total, rows = self._total(X)
-        return float(self._n_parameters() * np.log(rows) - 2 * total)
+        return _core.bic(total, self._n_parameters(), rows)
 
     def aic(self, X: Any) -> float:
         """Akaike's information criterion on X. Lower is better."""
-        total = self._total(X)[0]
-        return 2 * self._n_parameters() - 2 * total
+        return _core.aic(self._total(X)[0], self._n_parameters())
 
     def _sampled_model(self) -> Mixture:
         return self.model_

@@ -9,6 +9,7 @@ from sklearn import mixture
 from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import check_is_fitted
 
+from .. import _core
 from .._data import Array, Floats
 from .._distribution import wrap_as
 from .._fitting import fit_quietly
@@ -71,7 +72,7 @@ class GaussianMixture(BaseMixture):
         self.covariances_ = _forms.stored(components, "cov", self.covariance_type)
         if _forms.is_full(self.covariance_type):
             whiteners = np.array(
-                [c._core.whitener() for c in components[: 1 if self.covariance_type == "tied" else None]]
+                [c._core.whitener() for c in components[: 1 if _core.FORMS[self.covariance_type]["tied"] else None]]
             )
             self.precisions_cholesky_ = whiteners.reshape(self.covariances_.shape).swapaxes(-1, -2).copy()
             # Unlike a product by BLAS, this leaves no threads spinning beside the core's.
@@ -127,9 +128,8 @@ class GaussianMixture(BaseMixture):
         return scores + np.log(np.sum(self.weights_, dtype=float)) if self._is_edited("weights_") else scores
 
     def _n_parameters(self) -> int:
-        form, (k, d) = self._form(), np.shape(self.means_)
-        matrix = d * (d + 1) // 2 if _forms.is_full(form) else d if form.endswith("diag") else 1
-        return int(k - 1 + k * d + matrix * (1 if form.startswith("tied") else k))
+        k, d = np.shape(self.means_)
+        return _core.count_parameters(d, k, self._form())
 
     def _scikit_learn_start(
         self, X: Floats, weights: Floats | None, random_state: Any

@@ -1,0 +1,69 @@
+#include "data/observations.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "kernels/elementwise.hpp"
+#include "support/errors.hpp"
+
+namespace bellmix {
+
+size_t Layout::record_size() const { return std::reduce(widths.begin(), widths.end()); }
+
+Observations::Observations(const DataView& values, const std::optional<DataView>& weights)
+    : channels_{values, weights} {
+  if (weights && (weights->rows() != values.rows() || weights->columns() != 1)) {
+    fail("sample_weight must have one entry for each of the ", values.rows(), " rows of X, but has ",
+         weights->rows() * weights->columns());
+  }
+}
+
+Observations::Observations(const double* cells, size_t rows, const Layout& layout) {
+  for (size_t i = 0; i < kChannels; cells += layout.widths[i++] * rows) {
+    if (layout.widths[i] == 0) continue;
+    channels_[i].emplace(cells, rows, layout.widths[i], sizeof(double),
+                         static_cast<std::ptrdiff_t>(rows * sizeof(double)));
+  }
+}
+
+Layout Observations::layout() const {
+  Layout layout;
+  for (size_t i = 0; i < kChannels; ++i) layout.widths[i] = channels_[i] ? channels_[i]->columns() : 0;
+  return layout;
+}
+
+Observations Observations::slice(size_t first, size_t count) const {
+  Observations part = *this;
+  for (std::optional<DataView>& channel : part.channels_) {
+    if (channel) channel = channel->slice(first, count);
+  }
+  return part;
+}
+
+Observations Observations::with(Channel channel, const std::optional<DataView>& view) const {
+  Observations changed = *this;
+  changed.channels_[static_cast<size_t>(channel)] = view;
+  return changed;
+}
+
+void Observations::write_record(size_t row, double* record) const {
+  for (const std::optional<DataView>& channel : channels_) {
+    for (size_t j = 0; channel && j < channel->columns(); ++j) *record++ = (*channel)(row, j);
+  }
+}
+
+const double* Observations::load_weights(size_t first, size_t count, double* buffer) const {
+  const size_t padded = round_up(count, kRowMultiple);
+  if (const std::optional<DataView>& weights = (*this)[Channel::weights]) {
+    const size_t column = 0;
+    kernels().gather(cells_of(*weights, first, count), &column, &weight_scale_, 1, padded, buffer);
+  } else if (count == padded) {
+    return nullptr;
+  } else {
+    std::fill_n(buffer, count, 1.0);
+  }
+  std::fill(buffer + count, buffer + padded, 0.0);
+  return buffer;
+}
+
+}  // namespace bellmix

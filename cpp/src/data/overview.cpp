@@ -1,0 +1,56 @@
+#include "data/overview.hpp"
+
+#include <cmath>
+
+#include "support/errors.hpp"
+
+namespace bellmix {
+namespace {
+
+std::string column_text(size_t column, const std::vector<std::string>& names) {
+  return "column " + std::to_string(column) + (names.empty() ? "" : " ('" + names[column] + "')");
+}
+
+double rows_represented(const Summary::Counts& counts) {
+  if (!counts.weighted) return real(counts.usable_rows);
+  return counts.whole_weights ? std::round(counts.weight_sum * counts.largest_weight)
+                              : square(counts.weight_sum) / counts.weight_squares;
+}
+
+}  // namespace
+
+void check_values(const Summary::Counts& counts, bool is_table, const std::vector<std::string>& names) {
+  if (counts.first_bad_weight != Summary::kNoRow) {
+    fail("sample_weight must be finite and at least 0, but is not at row ", counts.first_bad_weight);
+  }
+  if (counts.first_infinite_row != Summary::kNoRow) {
+    fail("X has an infinite value at row ", counts.first_infinite_row,
+         is_table ? ", " + column_text(counts.infinite_column, names) : "");
+  }
+}
+
+Overview::Overview(Summary summary, bool is_table, std::vector<std::string> names)
+    : summary_(std::move(summary)),
+      is_table_(is_table),
+      names_(std::move(names)),
+      n_samples_(rows_represented(summary_.counts)) {
+  if (!names_.empty() && names_.size() != width())
+    fail("there are ", names_.size(), " column names for ", width(), " columns");
+  if (counts().rows == 0) fail("X has no rows");
+  check_values(counts(), is_table_, names_);
+  if (usable_rows() == 0) {
+    fail(counts().weighted ? "sample_weight is zero for every row of X that has a value" : "X has only missing values");
+  }
+  for (size_t j = 0; j < width(); ++j) {
+    if (range(j).count == 0) fail(describe(j), " of X has only missing values");
+  }
+}
+
+void Overview::check_count(size_t components) const {
+  if (components > usable_rows())
+    fail("n_components is ", components, ", but X has only ", usable_rows(), " usable rows");
+}
+
+std::string Overview::describe(size_t column) const { return column_text(column, names_); }
+
+}  // namespace bellmix

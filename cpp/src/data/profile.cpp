@@ -1,0 +1,156 @@
+#include "data/profile.hpp"
+
+#include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
+#include <cmath>
+#include <numeric>
+
+#include "data/overview.hpp"
+#include "data/turns.hpp"
+#include "kernels/kernels.hpp"
+#include "linalg/matrix.hpp"
+#include "support/errors.hpp"
+
+namespace bellmix {
+namespace {
+
+// A component may shrink to this share of the least gap between two values.
+constexpr double kFloorShare = 1e-3;
+
+// Mispredicted branches make the standard sort most of the cost of a small fit.
+void sort(std::vector<double>& values) { boost::sort::pdqsort_branchless(values.begin(), values.end()); }
+
+double quantile(const std::vector<double>& sorted, double p) {
+  const double position = p * real(sorted.size() - 1);
+  const auto below = static_cast<size_t>(position);
+  const double share = position - real(below);
+  return share == 0 ? sorted[below] : (1 - share) * sorted[below] + share * sorted[below + 1];
+}
+
+// Sets the floor and the step from the gaps between sorted values. Gaps at the level of rounding count as ties.
+void measure_gaps(const Overview& data, const std::vector<double>& sorted, double magnitude, ColumnProfile& profile) {
+  double least = kInf;
+  bool tied = data.glance().total_copies() > real(data.glance().size());
+  for (size_t i = 1; i < sorted.size(); ++i) {
+    const double gap = sorted[i] - sorted[i - 1];
+    if (gap > 8 * kEpsilon * std::max(std::abs(sorted[i]), magnitude)) {
+      least = std::min(least, gap);
+    } else {
+      tied = true;
+    }
+  }
+  profile.floor = std::max(kFloorShare * std::min(least, profile.spread), kEpsilon * magnitude);
+  profile.step = tied && least < kInf ? least : 0;
+}
+
+// The spread that the data would have if they were everywhere as dense as around a typical row. Unlike the
+// interquartile range, it stays near the spread within clusters, however far apart those are.
+double local_spread(const std::vector<double>& sorted, double spread) {
+  const size_t window = std::max<size_t>(sorted.size() / 32, 2);
+  std::vector<double> widths;
+  for (size_t i = window; i < sorted.size(); i += window) {
+    if (sorted[i] > sorted[i - window]) widths.push_back(sorted[i] - sorted[i - window]);
+  }
+  if (widths.empty()) return spread;
+  sort(widths);
+  return std::min(spread, quantile(widths, 0.5) * real(widths.size()) / 3);
+}
+
+ColumnProfile profile_line(const Overview& data, size_t column) {
+  const ColumnRange& range = data.range(column);
+  ColumnProfile profile{.low = range.low, .high = range.high, .centre = range.low, .constant = range.low == range.high};
+  if (std::max(-range.low, range.high) > 1e300)
+    fail(data.describe(column), " of X has values beyond 1e300: rescale it");
+  if (profile.constant) {
+    // Nothing but its size can give a constant a scale.
+    profile.spread = profile.floor = profile.local_spread = kFloorShare * (range.low == 0 ? 1 : std::abs(range.low));
+  } else {
+    std::vector<double> sorted = observed_values(data, column);
+    if (sorted.empty()) sorted = {range.low, range.high};
+    sort(sorted);
+    profile.centre = quantile(sorted, 0.5);
+    profile.spread = (quantile(sorted, 0.75) - quantile(sorted, 0.25)) / 1.349;
+    if (profile.spread <= 8 * kEpsilon * std::abs(profile.centre)) {
+      for (const double value : sorted) profile.spread += std::abs(value - profile.centre) / real(sorted.size());
+    }
+    if (profile.spread == 0) profile.spread = (range.high - range.low) / real(sorted.size());
+    profile.local_spread = local_spread(sorted, profile.spread);
+    measure_gaps(data, sorted, std::abs(profile.centre) + profile.local_spread, profile);
+  }
+  if (profile.spread < 1e-300) fail(data.describe(column), " of X varies by less than 1e-300: rescale it");
+  if (range.high - range.low > 1e100 * profile.local_spread) {
+    fail(data.describe(column), " of X runs from ", range.low, " to ", range.high,
+         ", over 1e100 times its typical spread: is one of those a code for a missing value?");
+  }
+  profile.unit = std::ldexp(1.0, std::ilogb(profile.spread));
+  return profile;
+}
+
+}  // namespace
+
+std::vector<double> observed_values(const Overview& data, size_t column) {
+  const Sample& sample = data.glance();
+  std::vector<double> values(sample.column(column), sample.column(column) + sample.size());
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  return values;
+}
+
+std::vector<ColumnProfile> profile_lines(const Overview& data, const Columns& columns) {
+  std::vector<ColumnProfile> profiles(columns.size());
+  parallel_for(columns.size(), 50 * real(columns.size() * data.glance().size()),
+               [&](size_t j) { profiles[j] = profile_line(data, columns[j]); });
+  return profiles;
+}
+
+ColumnProfile profile_angle(const Overview& data, size_t column, const Circle& circle) {
+  const ColumnRange& range = data.range(column);
+  const double largest = std::max(-range.low, range.high);
+  const Turn turn =
+      resolve_turn(circle, largest, range.low < 0, data.is_table() ? data.describe(column) + " of X" : "X");
+  ColumnProfile profile{.low = turn.low,
+                        .high = turn.low + turn.period,
+                        .constant = range.low == range.high,
+                        .is_angle = true,
+                        .turn = turn};
+  if (largest > 1e12 * turn.period) {
+    fail(data.describe(column), " of X reaches ", largest,
+         ", too many turns to have a direction: is it a code for a missing value?");
+  }
+  std::vector<double> offsets = observed_values(data, column);
+  if (offsets.empty()) offsets = {range.low, range.high};
+  // Offsets from one of the angles do not depend on where the turn starts.
+  const double origin = offsets[0];
+  for (double& angle : offsets) angle -= origin;
+  kernels().wrap(offsets.data(), offsets.size(), -turn.period / 2, turn.period, offsets.data());
+  sort(offsets);
+  profile.centre = origin + quantile(offsets, 0.5);
+  profile.spread = (quantile(offsets, 0.75) - quantile(offsets, 0.25)) / 1.349;
+  if (profile.spread <= 8 * kEpsilon * (largest + turn.period)) profile.spread = turn.period / 100;
+  profile.local_spread = profile.spread;
+  measure_gaps(data, offsets, largest + turn.period, profile);
+  return profile;
+}
+
+std::vector<ColumnProfile> profile_sphere(const Overview& data) {
+  if (data.width() < 2) fail("directions need X of shape (n, d) with at least 2 columns");
+  if (data.counts().first_zero_row != Summary::kNoRow)
+    fail("row ", data.counts().first_zero_row, " of X is zero, so it has no direction");
+  if (data.counts().first_incomplete_row != Summary::kNoRow) {
+    fail("row ", data.counts().first_incomplete_row, " of X is partly missing, so it has no direction");
+  }
+  const Sample& sample = data.glance();
+  Matrix rows = as_matrix(sample.column(0), data.width(), sample.size()).transpose();
+  for (auto row : rows.rowwise()) row.stableNormalize();
+  Vector mean = rows.colwise().mean();
+  mean = mean.norm() > 1e-8 ? mean.normalized() : Vector(rows.row(0));
+  std::vector<double> chords = values_of(Vector((rows.rowwise() - mean.transpose()).rowwise().norm()));
+  sort(chords);
+  const double rounding = 4 * kEpsilon * std::sqrt(real(data.width()));
+  const double spread = std::max(quantile(chords, 0.9) / std::sqrt(real(data.width() - 1)), rounding);
+  std::vector<ColumnProfile> profiles(
+      data.width(), {.spread = spread, .local_spread = spread, .floor = std::max(1e-6 * spread, rounding)});
+  for (size_t j = 0; j < data.width(); ++j) profiles[j].centre = mean[index_of(j)];
+  return profiles;
+}
+
+}  // namespace bellmix

@@ -1,0 +1,48 @@
+#include "em/dataset.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "contracts/scoring.hpp"
+#include "support/errors.hpp"
+
+namespace bellmix {
+
+Dataset::Dataset(Source& source, bool is_table, std::vector<std::string> names)
+    : Overview(source.summary(), is_table, std::move(names)), source_(source) {
+  if (counts().weighted) {
+    const double scale = n_samples() / counts().weight_sum / counts().largest_weight;
+    if (!std::isfinite(scale)) fail("sample_weight is too small for float64: rescale it");
+    source.scale_weights(counts().whole_weights ? 1 : scale);
+  }
+  set_glance(sample(std::max<size_t>(1024, 2 * width() + 64), 0));
+}
+
+// A fifth more rows than are wanted pass it on average, unless some are heavy enough to pass for certain.
+double Dataset::least_priority(size_t size) const {
+  const double priority = n_samples() / (1.2 * real(size));
+  const double heaviest = counts().weighted ? n_samples() / counts().weight_sum : 1;
+  return priority > heaviest ? priority : 0;
+}
+
+Sample Dataset::sample(size_t size, std::uint64_t seed) const {
+  const bool stratified = !counts().weighted && (counts().usable_rows == counts().rows || counts().rows <= size);
+  const SampleRequest request{size, counts().rows, seed, stratified, stratified ? 0 : least_priority(size)};
+  return {source_.offer(request, nullptr), request};
+}
+
+Sample Dataset::sample_surprises(size_t size, std::uint64_t seed, const Model& model, const Sample& plain) const {
+  std::vector<double> log_density(plain.size());
+  score_rows(model.joint(), plain.unweighted(), {.log_density = log_density.data()});
+  const auto quantile = [&](double p) {
+    const auto at = log_density.begin() + static_cast<std::ptrdiff_t>(p * real(log_density.size()));
+    std::ranges::nth_element(log_density, at);
+    return *at;
+  };
+  const double typical = quantile(0.5);
+  const double deviation = std::max(typical - quantile(0.16), 0.5);
+  const SampleRequest request{size, counts().rows, seed, false, least_priority(size), typical, deviation};
+  return {source_.offer(request, &model), request};
+}
+
+}  // namespace bellmix

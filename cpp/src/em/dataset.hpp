@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "data/overview.hpp"
+#include "em/source.hpp"
+
+namespace bellmix {
+
+// Checked data with their source, which every fit of them shares.
+class Dataset : public Overview {
+ public:
+  // Scales the source's weights to sum to n_samples(). `names` may be empty.
+  Dataset(Source& source, bool is_table, std::vector<std::string> names);
+
+  const Source& source() const { return source_; }
+  Sample sample(size_t size, std::uint64_t seed) const;
+  // Favours the rows that `model` explains worst. `plain` is a sample that shows what is typical.
+  Sample sample_surprises(size_t size, std::uint64_t seed, const Model& model, const Sample& plain) const;
+
+ private:
+  double least_priority(size_t size) const;
+
+  const Source& source_;
+};
+
+}  // namespace bellmix

@@ -1,0 +1,71 @@
+#include "fit/report.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "bellmix/criteria.hpp"
+#include "fit/conversion.hpp"
+
+namespace bellmix {
+namespace {
+
+bool is_ill_conditioned(const Model& model) {
+  for (const Model::Term& term : model.terms()) {
+    for (size_t k = 0; k < term.part->components(); ++k) {
+      if (term.part->symptoms(k, nullptr).ill_conditioned) return true;
+    }
+  }
+  return false;
+}
+
+// A nearly singular matrix changes when it is written out, and the likelihood reported is that of what is returned.
+double likelihood_as_written(const Dataset& data, const Solution& solution,
+                             const std::vector<Distribution>& components) {
+  if (!is_ill_conditioned(solution.model)) return solution.statistics.log_likelihood();
+  Specification held = solution.model.specification();
+  held.holds_all = true;
+  Model written = solution.model.under(std::move(held));
+  assign_components(written, components, written.weights());
+  written.prepare();
+  Statistics statistics;
+  data.source().statistics(written, {}, statistics);
+  return statistics.log_likelihood();
+}
+
+}  // namespace
+
+std::string_view to_string(StopReason reason) {
+  constexpr std::array<std::string_view, 4> kNames = {"converged", "max_iter", "stalled", "callback"};
+  return kNames.at(static_cast<size_t>(reason));
+}
+
+MixtureFit report(const Dataset& data, const FitOptions& options, const Solution& solution) {
+  const std::vector<Distribution> components = components_of(solution.model, data.is_table());
+  const std::vector<double> weights = weights_of(solution.model);
+  std::vector<size_t> order = first_indices(components.size());
+  if (!options.init && options.fixed.empty()) {
+    std::ranges::stable_sort(std::span(order).first(solution.model.specification().components), std::greater(),
+                             [&](size_t k) { return weights[k]; });
+  }
+  MixtureFit fit{
+      .model = Mixture(Mixture(picked(components, order), picked(weights, order)).with_columns(data.names())),
+      .family = options.family,
+      .covariance_type = options.covariance_type,
+      .log_likelihood = likelihood_as_written(data, solution, components),
+      .n_parameters = solution.model.free_parameters(),
+      .n_samples = data.n_samples(),
+      .converged = solution.stop_reason == StopReason::converged,
+      .stop_reason = solution.stop_reason,
+      .initial_log_likelihood = solution.initial_log_likelihood,
+      .history = solution.history,
+      .redundant_columns = solution.model.redundant_columns()};
+  for (size_t place = 0; place < order.size(); ++place) {
+    if (std::ranges::binary_search(solution.collapsed, order[place])) fit.collapsed.push_back(place);
+  }
+  fit.bic = bic(fit.log_likelihood, fit.n_parameters, fit.n_samples);
+  fit.aic = aic(fit.log_likelihood, fit.n_parameters);
+  fit.icl = fit.bic - 2 * solution.statistics.log_certainty();
+  return fit;
+}
+
+}  // namespace bellmix

@@ -1,0 +1,148 @@
+#include "search/explorer.hpp"
+
+#include <algorithm>
+
+namespace bellmix {
+
+using namespace policy;  // NOLINT(google-build-using-namespace)
+
+void Explorer::try_models(const std::vector<Model>& models) {
+  run_wave(models.size(), [&](size_t i) { return models[i]; });
+}
+
+void Explorer::follow(const Model& lead) {
+  try_models({lead});
+  if (!finalists_[0].is_sound()) try_repairs(repairs::kToMendLead);
+}
+
+void Explorer::explore(const Budget& allowed) {
+  size_t idle = 0;  // waves since the last gain
+  bool surging = false;
+  for (;;) {
+    const bool spent = cost_ >= allowed.most_cost * (surging ? budget::kSurge : 1) ||
+                       (idle >= allowed.patience && cost_ >= allowed.least_cost);
+    if (spent && starts_ >= allowed.least_starts) return;
+    const double before = finalists_.empty() ? -kInf : finalists_[0].value();
+    const bool wants_starts =
+        starts_ < allowed.most_starts && (hits_ < budget::kEnoughHits || cost_ < allowed.least_cost);
+    const bool starts_turn = idle % 2 == 1 || problem_.components() < budget::kFewComponents || !can_repair();
+    const bool starting = starts_ < allowed.least_starts || (wants_starts && starts_turn);
+    if (!starting && !can_repair()) return;
+    bool improved = starting && try_starts(std::min(kWave, allowed.most_starts - starts_));
+    improved = (!spent && try_repairs(kWave)) || improved;
+    idle = improved ? 0 : idle + 1;
+    if (improved) surging = finalists_[0].value() - before > real(problem_.start.free_parameters());
+    surging = surging && idle < budget::kSurgeWaves;
+  }
+}
+
+const Embedding& Explorer::points(Metric metric) {
+  std::optional<Embedding>& points = embeddings_.at(static_cast<size_t>(metric));
+  if (!points) points.emplace(sample(), problem_.specification(), metric);
+  return *points;
+}
+
+bool Explorer::try_starts(size_t count) {
+  const size_t first = std::exchange(starts_, starts_ + count);
+  const auto style = [&](size_t i) { return starts::kStyles.at((first + i) % starts::kStyles.size()); };
+  for (size_t i = 0; i < count; ++i) points(style(i).metric);
+  cost_ += budget::kPassesToStart * pass_cost() * real(count);
+  return run_wave(
+      count,
+      [&](size_t i) {
+        Stream stream = stream_.branch(first + i);
+        const size_t components = problem_.components();
+        // With a background, every other start leaves it a cell of its own.
+        const size_t cells = (first + i) % 2 == 1 ? problem_.start.components() : components;
+        std::vector<int> labels = partition(points(style(i).metric), cells, style(i).seeding, stream);
+        const size_t turn = cells > components ? stream.below(cells) : 0;
+        for (size_t row = 0; turn > 0 && row < labels.size(); ++row)
+          labels[row] = static_cast<int>((static_cast<size_t>(labels[row]) + turn) % cells);
+        return impose_partition(problem_.start, arena_, labels, cells);
+      },
+      true);
+}
+
+bool Explorer::can_repair() const {
+  return problem_.components() > 1 && !finalists_.empty() &&
+         (finalists_[0].finished || problem_.runs.max_iter.value_or(SIZE_MAX) > repairs::kTooFewIterations);
+}
+
+bool Explorer::try_repairs(size_t count) {
+  if (!can_repair()) return false;
+  if (!repairs_)
+    repairs_.emplace(problem_, arena_, points(Metric::spread), finalists_[0], stream_.branch(~repair_count_++));
+  const std::vector<Model> models = repairs_->propose(count);
+  cost_ += repairs_->take_cost() + budget::kRepairOverhead;
+  return run_wave(models.size(), [&](size_t i) { return models[i]; });
+}
+
+double Explorer::bar_under(const Optimum& rival) const {
+  return rival.is_sound() ? rival.value() - margin_ - runs::kSameOptimum : -kInf;
+}
+
+TrialLimits Explorer::limits(size_t iterations) const {
+  return {problem_.runs.at_most(iterations), runs::kPrecision + margin_ / runs::kTiesPerPrecision,
+          finalists_.empty() ? -kInf : bar_under(finalists_[0])};
+}
+
+bool Explorer::run_wave(size_t count, FunctionRef<Model(size_t)> make, bool fresh) {
+  std::vector<std::optional<Ascent>> runs(count);
+  std::vector<std::optional<Optimum>> ends(count);
+  const bool in_turn = pass_cost() > budget::kLongPass;
+  std::vector<std::optional<Model>> starts(count);
+  if (in_turn) parallel_for(count, kInf, [&](size_t i) { starts[i] = make(i); });
+  const auto advance = [&](std::span<const size_t> which, const TrialLimits& until) {
+    parallel_for(which.size(), in_turn ? 0 : 20 * pass_cost() * real(which.size()), [&](size_t at) {
+      const size_t i = which[at];
+      if (!runs[i])
+        runs[i].emplace(starts[i] ? std::move(*starts[i]) : make(i), arena_.weighted, problem_.runs.accelerate);
+      ends[i] = run_trial(runs[i].value(), arena_.evidence, until);
+    });
+  };
+  std::vector<size_t> order = first_indices(count);
+  double bar = -kInf;
+  if (count > 1 && limits(0).bar == -kInf) {
+    advance(order, limits(in_turn ? policy::runs::kFirstLook / 2 : policy::runs::kFirstLook));
+    std::ranges::stable_sort(order, [&](size_t a, size_t b) { return ends[a].value().beats(ends[b].value()); });
+    bar = bar_under(ends[order[0]].value());
+  }
+  bool improved = false;
+  const size_t together = in_turn ? 1 : count;
+  for (size_t at = 0; at < count; at += together) {
+    const std::span<const size_t> group = std::span(order).subspan(at, together);
+    TrialLimits until = limits(iterations_);
+    until.bar = std::max(until.bar, bar);
+    advance(group, until);
+    for (const size_t i : group) {
+      cost_ += real(runs[i].value().passes()) * pass_cost();
+      runs[i].reset();
+      improved = enter(std::move(ends[i].value()), fresh) || improved;
+    }
+  }
+  return improved;
+}
+
+bool Explorer::enter(Optimum optimum, bool fresh) {
+  const double same = runs::kSameOptimum + margin_ / runs::kTiesPerSameOptimum;
+  const bool improves = finalists_.empty() || optimum.beats(finalists_[0], same);
+  if (improves) {
+    hits_ = 0;
+    repairs_.reset();
+  }
+  if (fresh && (improves || !finalists_[0].beats(optimum, same))) ++hits_;
+  finalists_.insert(std::ranges::find_if(finalists_, [&](const Optimum& other) { return optimum.beats(other); }),
+                    std::move(optimum));
+  for (size_t i = 1; i < finalists_.size();) {
+    const bool kept = i < runs::kFinalists && finalists_[i - 1].beats(finalists_[i], same) &&
+                      !finalists_[0].beats(finalists_[i], margin_);
+    if (kept) {
+      ++i;
+    } else {
+      finalists_.erase(finalists_.begin() + static_cast<std::ptrdiff_t>(i));
+    }
+  }
+  return improves;
+}
+
+}  // namespace bellmix

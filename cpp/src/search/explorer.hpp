@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "search/repair.hpp"
+#include "support/parallel.hpp"
+
+namespace bellmix {
+
+// How long a search goes on.
+struct Budget {
+  size_t least_starts;
+  size_t most_starts;
+  size_t patience;  // waves without a gain
+  double least_cost;
+  double most_cost;
+};
+
+struct Rules {
+  double margin;  // optima this close to the best are kept, since more rows may rank them otherwise
+  size_t iterations;
+};
+
+// The search on one sample.
+class Explorer {
+ public:
+  Explorer(const Problem& problem, Sample sample, Rules rules, Stream stream)
+      : problem_(problem),
+        arena_(std::move(sample)),
+        margin_(rules.margin),
+        iterations_(rules.iterations),
+        stream_(stream) {}
+
+  const Sample& sample() const { return arena_.sample; }
+  std::vector<Optimum>& finalists() { return finalists_; }
+  double pass_cost() const {
+    return problem_.start.search_cost() * real(sample().size()) + policy::budget::kPassOverhead;
+  }
+
+  void try_models(const std::vector<Model>& models);
+
+  // A lead with one component too few is mended at once, while its spare one is the obvious donor.
+  void follow(const Model& lead);
+
+  // Alternates waves of fresh starts with waves of repairs to the best optimum so far.
+  void explore(const Budget& allowed);
+
+ private:
+  const Embedding& points(Metric metric);
+  bool try_starts(size_t count);
+
+  // A run that max_iter cut short is no optimum to repair.
+  bool can_repair() const;
+  bool try_repairs(size_t count);
+  double bar_under(const Optimum& rival) const;
+  TrialLimits limits(size_t iterations) const;
+
+  // True if the best optimum improved.
+  bool run_wave(size_t count, FunctionRef<Model(size_t)> make, bool fresh = false);
+  bool enter(Optimum optimum, bool fresh);
+
+  const Problem& problem_;
+  Arena arena_;
+  double margin_;
+  size_t iterations_;
+  Stream stream_;
+  std::array<std::optional<Embedding>, 3> embeddings_;
+  std::vector<Optimum> finalists_;  // the best first
+  std::optional<Repairs> repairs_;  // of the best
+  size_t repair_count_ = 0;
+  size_t starts_ = 0;
+  size_t hits_ = 0;  // of the best optimum, by fresh starts
+  double cost_ = 0;
+};
+
+}  // namespace bellmix

@@ -1,0 +1,227 @@
+#pragma once
+
+// Every constant that decides where the search looks and when it stops. None has a unit of the data. Work is counted
+// in Model::search_cost(), roughly cycles, and never on a clock, so that results repeat. A change here changes fits:
+// check it with `python -m benchmarks.fits.success`.
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace bellmix {
+
+using std::size_t;
+
+// How the columns of an embedding are scaled.
+enum class Metric : std::uint8_t {
+  spread,    // each by its robust spread
+  local,     // each by its spread within clusters
+  whitened,  // all together, so that they are uncorrelated
+};
+
+// The last four carve out one cell, and divide the other rows as random_rows does.
+enum class Seeding : std::uint8_t {
+  k_means,        // greedy k-means++, then Lloyd's iterations
+  random_rows,    // the cells around rows drawn at random
+  scattered,      // labels at random, which leaves EM to find the direction
+  core,           // the rows nearest the middle, for a narrow component inside a wide one
+  neighbourhood,  // the rows around one, for a small cluster among others
+  outskirts,      // the rows around a remote one, for a rare cluster
+  crowd,          // rows that lie unusually close together, for a spike
+};
+
+namespace policy {
+
+// Runs made side by side. It is fixed, so that threads change no result.
+constexpr size_t kWave = 4;
+
+namespace samples {
+// The first sample gives each component this many rows for each of its parameters, within the next three bounds.
+constexpr size_t kRowsPerParameter = 4;
+constexpr size_t kLeastRowsPerComponent = 100;
+constexpr size_t kMostRowsPerColumn = 30;
+constexpr size_t kLeastRows = 4096;
+// Data of up to this many first samples, or of this many second ones, are taken whole.
+constexpr size_t kWholeAtFirst = 3;
+constexpr size_t kWholeAtSecond = 10;
+// The second sample is one row in this many, or as many rows as make a pass of under a millisecond.
+constexpr size_t kSecondOneIn = 16;
+constexpr double kCheapPass = 2e6;
+// Bounds the memory of a sample. Narrow rows count as this wide, for what the search keeps beside them.
+constexpr size_t kMostCells = size_t{1} << 22;
+constexpr size_t kLeastWidth = 64;
+constexpr size_t kLeastWidthIfThorough = 32;
+// Chance moves the difference between two optima by about the root of their parameters. So many of those are a tie.
+constexpr double kTieInRoots = 2;
+}  // namespace samples
+
+namespace budget {
+// The search may spend the largest of these.
+constexpr double kFlat = 6e8;
+constexpr double kSamplePasses = 200;
+constexpr double kFullPasses = 40;
+// Shares of that, for the lesser efforts and for the second sample.
+constexpr double kQuickShare = 1.0 / 8;
+constexpr double kPilotShare = 1.0 / 2;
+constexpr double kSecondShare = 1.0 / 2;
+constexpr double kSecondPasses = 160;
+// It spends this at least, since small data are cheap to search well.
+constexpr double kLeast = 8e6;
+constexpr double kLeastForTwo = 5e6;
+// Waves without a gain: this many, and one for each component up to the next.
+constexpr size_t kLeastPatience = 2;
+constexpr size_t kMostAddedPatience = 8;
+constexpr size_t kSecondPatience = 3;
+// A gain above the number of parameters shows that the search is far from done. It multiplies the budget by this,
+// until so many waves have brought none.
+constexpr double kSurge = 8;
+constexpr size_t kSurgeWaves = 2;
+// Fresh starts end once so many have reached the best optimum.
+constexpr size_t kEnoughHits = 4;
+// Under this many components, every wave has fresh starts; otherwise every other does.
+constexpr size_t kFewComponents = 4;
+// What steps cost beside their passes.
+constexpr double kPassOverhead = 4000;
+constexpr double kLocalPassOverhead = 3000;
+constexpr double kRepairOverhead = 1e4;
+constexpr double kPassesToStart = 5;
+constexpr double kPassesToSurvey = 4;
+constexpr size_t kPassesToRefit = 8;
+// A longer pass uses all threads itself, so runs take turns, and each faces the best before it.
+constexpr double kLongPass = 4e6;
+}  // namespace budget
+
+namespace runs {
+constexpr size_t kIterationsOnAllRows = 200;
+// With few rows for each parameter, long runs only fit a sample's noise. So they get this many iterations for each row
+// a parameter, within the bounds.
+constexpr double kIterationsPerRow = 4;
+constexpr size_t kLeastIterations = 12;
+constexpr size_t kMostIterations = 100;
+constexpr size_t kFirstLook = 10;  // iterations before the first wave is ranked
+// In log-likelihood. On a sample, each grows by this share of a tie.
+constexpr double kPrecision = 0.01;
+constexpr double kTiesPerPrecision = 50;
+constexpr double kSameOptimum = 0.02;
+constexpr double kTiesPerSameOptimum = 20;
+// A run is hopeless if neither so many times its gain of the last few steps, nor of its estimated remaining gain, would
+// reach the best.
+constexpr size_t kRecent = 4;
+constexpr double kOptimism = 6;
+constexpr double kEstimateOptimism = 4;
+constexpr int kDegenerateSteps = 3;  // in a row end a run that has a sound rival
+constexpr size_t kFinalists = 4;
+// The finalists' race on all rows. Its precision is for each row.
+constexpr size_t kRaceIterations = 40;
+constexpr double kRacePrecision = 1e-7;
+}  // namespace runs
+
+namespace starts {
+struct Style {
+  Metric metric;
+  Seeding seeding;
+};
+// In this order, round and round.
+inline constexpr std::array kStyles = {
+    Style{Metric::spread, Seeding::k_means},       Style{Metric::whitened, Seeding::k_means},
+    Style{Metric::local, Seeding::k_means},        Style{Metric::whitened, Seeding::random_rows},
+    Style{Metric::spread, Seeding::random_rows},   Style{Metric::whitened, Seeding::k_means},
+    Style{Metric::whitened, Seeding::random_rows}, Style{Metric::whitened, Seeding::scattered},
+    Style{Metric::spread, Seeding::crowd},         Style{Metric::whitened, Seeding::random_rows},
+    Style{Metric::spread, Seeding::k_means},       Style{Metric::whitened, Seeding::neighbourhood},
+    Style{Metric::whitened, Seeding::crowd}};
+// From this many columns, a free matrix for each component fits whatever rows it starts with, and EM stays there.
+// Simpler forms can still move, so their optima are tried too.
+constexpr size_t kColumnsForSimplerForms = 7;
+constexpr int kLloydIterations = 8;
+constexpr size_t kSettledOneIn = 100;  // Lloyd's iterations end once fewer rows move
+constexpr double kBackgroundWeight = 0.1;
+constexpr double kBackgroundOdds = 0.05;  // of each row, in a partition that gives it no cell
+// A carved cell holds up to one row in this many. A core holds a share of the rows from this range.
+constexpr size_t kCellOneIn = 3;
+constexpr size_t kOutskirtsOneIn = 10;
+constexpr double kLeastCore = 0.2;
+constexpr double kCoreRange = 0.7;
+constexpr double kClearGap = 3;  // between successive squared distances
+// The scan for a crowd measures this many distances, from a number of centres within the bounds. Its balls hold up to
+// one row in kCrowdOneIn and a few more, since larger ones see the shape of the whole cluster. Chance raises a ball's
+// evidence by up to kCrowdLuck, so that starts differ.
+constexpr size_t kCrowdDistances = size_t{1} << 17;
+constexpr size_t kLeastCrowdCentres = 8;
+constexpr size_t kMostCrowdCentres = 64;
+constexpr double kCrowdOneIn = 5;
+constexpr int kCrowdRowsPerColumn = 8;
+constexpr int kCrowdSpareRows = 16;
+constexpr double kCrowdLuck = 0.5;
+}  // namespace starts
+
+namespace embedding {
+// Beyond this many spreads, distance grows with its logarithm, so that no outlier outweighs a cluster.
+constexpr double kNear = 3;
+// With more columns, whitening costs more than the fit, and mostly magnifies noise.
+constexpr size_t kMostWhitened = 100;
+// These keep rounding noise in a redundant column from being blown up: the least deviation, and share of a variance.
+constexpr double kWhiteningFloor = 1e-8;
+constexpr double kWhiteningShare = 1e-6;
+constexpr double kMostLocalGain = 1e3;
+constexpr double kLeastRadius = 1.4;  // gives uniform angles unit variance
+}  // namespace embedding
+
+namespace repairs {
+struct Cut {
+  bool whiten;
+  Seeding seeding;
+};
+// Two a round, in this order. An odd count pairs them differently on each lap.
+inline constexpr std::array kCuts = {Cut{false, Seeding::k_means},     Cut{true, Seeding::outskirts},
+                                     Cut{true, Seeding::random_rows},  Cut{true, Seeding::crowd},
+                                     Cut{true, Seeding::core},         Cut{true, Seeding::k_means},
+                                     Cut{true, Seeding::neighbourhood}};
+constexpr double kLeastResponsibility = 0.05;  // of a row that a refit takes
+constexpr size_t kLocalIterations = 8;
+constexpr double kLocalPrecision = 0.05;
+// Neighbours take over much of a removed component's work, so its cost is this much less than it first appears.
+constexpr double kAdaptation = 4;
+// A split's odds are its gain over its donor's cost, with this share of a component's parameters added to both.
+constexpr double kNoiseShare = 0.25;
+constexpr double kLeastOdds = 0.05;
+// A refit of neighbours that gains less than this gets odds at random, up to the next.
+constexpr double kClearGain = 0.1;
+constexpr double kMostBlindOdds = 0.3;
+constexpr size_t kMovesPerRound = 4;
+constexpr int kDonorsPerSplit = 2;
+constexpr size_t kToMendLead = 2;
+// A run that max_iter keeps to this is no optimum to repair.
+constexpr size_t kTooFewIterations = 20;
+}  // namespace repairs
+
+namespace soundness {
+// A component with fewer distinct rows than this for each column can be thin by chance. It is not examined if it has
+// kRepeats times as many in all.
+constexpr double kRowsPerColumn = 10;
+constexpr double kRepeats = 10;
+constexpr size_t kMostRowsCompared = 20'000;
+}  // namespace soundness
+
+namespace single {
+// In more columns, heavy tails cannot set aside more than a few percent of the rows.
+constexpr size_t kMostColumns = 16;
+constexpr size_t kStarts = 4;
+constexpr size_t kStartsIfScaleHeld = 33;  // under a narrow one, every clump of rows is a peak
+constexpr size_t kIterations = 100;
+constexpr double kNarrowShare = 0.25;  // of the spread
+constexpr double kNarrowDf = 1;
+}  // namespace single
+
+namespace selection {
+// A short search rarely falls further short of the full one's criterion than this, plus so much for each row.
+constexpr double kMargin = 8;
+constexpr double kMarginPerRow = 0.01;
+constexpr double kClearlyPast = 4;  // margins
+// Under this many cells a fit cannot use threads well, so several candidates are settled at once.
+constexpr size_t kSmallCells = 20'000;
+constexpr size_t kSmallBatch = 8;
+}  // namespace selection
+
+}  // namespace policy
+}  // namespace bellmix

@@ -1,0 +1,142 @@
+#include "search/search.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "search/explorer.hpp"
+
+namespace bellmix {
+namespace {
+
+using namespace policy;  // NOLINT(google-build-using-namespace)
+
+Budget budget_for(const Problem& problem, Effort effort, bool has_lead, double sample_pass) {
+  const double full_pass = problem.start.search_cost() * real(problem.data.usable_rows());
+  const double most = std::max({budget::kFlat, budget::kSamplePasses * sample_pass, budget::kFullPasses * full_pass});
+  const size_t patience = budget::kLeastPatience + std::min(problem.components(), budget::kMostAddedPatience);
+  if (const std::optional<size_t> starts = problem.runs.n_init) {
+    return {*starts, *starts, std::min(patience, 1 + *starts / 2), 0, most};
+  }
+  if (effort == Effort::quick && has_lead) return {1, 1, 0, 0, most * budget::kQuickShare};
+  if (effort == Effort::quick) return {kWave, kWave, 1, 0, most * budget::kQuickShare};
+  if (effort == Effort::pilot) return {kWave, kWave, budget::kLeastPatience, 0, most * budget::kPilotShare};
+  return {2 * kWave, SIZE_MAX, patience, problem.components() == 2 ? budget::kLeastForTwo : budget::kLeast, most};
+}
+
+Rules rules_at(const Problem& problem, size_t size) {
+  if (size == problem.data.usable_rows()) return {0, runs::kIterationsOnAllRows};
+  const double parameters = real(problem.start.free_parameters());
+  const double iterations = runs::kIterationsPerRow * real(size) / parameters;
+  return {samples::kTieInRoots * std::sqrt(parameters),
+          static_cast<size_t>(std::clamp(iterations, real(runs::kLeastIterations), real(runs::kMostIterations)))};
+}
+
+std::vector<Model> models_of(std::vector<Optimum>& optima, std::vector<Model> models) {
+  for (Optimum& optimum : optima) models.push_back(std::move(optimum.model));
+  return models;
+}
+
+// Runs the finalists on all rows until one is clearly ahead.
+Model race_on_all_rows(const Problem& problem, std::vector<Model> models) {
+  if (models.size() == 1) return std::move(models[0]);
+  const Dataset& data = problem.data;
+  TrialLimits limits{problem.runs.at_most(runs::kRaceIterations), runs::kRacePrecision * data.n_samples()};
+  std::optional<Optimum> best;
+  for (Model& model : models) {
+    Ascent run(std::move(model), data.source(), problem.runs.accelerate);
+    Optimum end = run_trial(run, evidence_of(data), limits);
+    if (!best || end.beats(*best)) best = std::move(end);
+    if (best->is_sound()) limits.bar = best->value();
+  }
+  return std::move(best.value().model);
+}
+
+// Enough rows for every component to show its shape, or all rows if that is not many more.
+size_t first_sample_size(const Problem& problem, Effort effort) {
+  const size_t rows = problem.data.usable_rows();
+  const size_t width = problem.data.width();
+  const size_t each = std::clamp(samples::kRowsPerParameter * problem.start.free_parameters() / problem.components(),
+                                 samples::kLeastRowsPerComponent,
+                                 samples::kLeastRowsPerComponent + samples::kMostRowsPerColumn * width);
+  const size_t size = std::max(samples::kLeastRows, problem.components() * each);
+  if (rows <= samples::kWholeAtFirst * size) return rows;
+  if (effort != Effort::thorough) return size;
+  return std::clamp(samples::kMostCells / std::max(width, samples::kLeastWidthIfThorough), size, rows);
+}
+
+size_t second_sample_size(const Problem& problem, size_t first) {
+  const size_t rows = problem.data.usable_rows();
+  const size_t width = problem.data.width();
+  const size_t cheap = std::min(static_cast<size_t>(samples::kCheapPass / problem.start.search_cost()),
+                                samples::kMostCells / samples::kLeastWidth);
+  if (rows <= std::max(samples::kWholeAtSecond * first, 2 * cheap) && rows * width <= samples::kMostCells) return rows;
+  return std::clamp(std::max(rows / samples::kSecondOneIn, cheap), first,
+                    std::max(first, samples::kMostCells / std::max(width, samples::kLeastWidth)));
+}
+
+// The optima of the simpler forms.
+std::vector<Model> pilots(const Problem& problem, Effort effort) {
+  const Group& group = *problem.specification().groups[0];
+  std::vector<Model> models;
+  if (group.form == nullptr || group.columns.size() < starts::kColumnsForSimplerForms || effort != Effort::full ||
+      problem.runs.n_init) {
+    return models;
+  }
+  for (const FormDescriptor* form : group.form->simpler) {
+    Problem simpler{problem.data, Model(problem.specification().in_form(*form)), problem.runs};
+    simpler.start.log_weights() = problem.start.joint().log_weights();
+    simpler.start.restore_held();
+    models.push_back(problem.start);
+    models.back().adopt(search_for_start(simpler, Effort::pilot, nullptr).model);
+  }
+  return models;
+}
+
+// The start with the components of `lead`. One that is left over gets no weight.
+Model extended(const Problem& problem, const Model& lead) {
+  Model model = problem.start;
+  const size_t known = lead.specification().components;
+  model.copy_shared(lead);
+  for (size_t k = 0; k < problem.components(); ++k) model.copy_component(k, lead, k % known);
+  if (known < problem.components()) model.log_weights()[known] = -kInf;
+  if (problem.specification().background) model.log_weights().back() = lead.joint().log_weights().back();
+  model.restore_held();
+  return model;
+}
+
+}  // namespace
+
+Start search_for_start(const Problem& problem, Effort effort, const Model* lead) {
+  const Dataset& data = problem.data;
+  const size_t rows = data.usable_rows();
+  Stream stream = Stream(problem.runs.seed).branch(effort == Effort::thorough ? 1 : 0);
+  std::vector<Model> others = pilots(problem, effort);
+
+  size_t size = first_sample_size(problem, effort);
+  Explorer first(problem, data.sample(size, stream.next()), rules_at(problem, size), stream.branch(1));
+  const Budget allowed = budget_for(problem, effort, lead != nullptr, first.pass_cost());
+  if (lead != nullptr) first.follow(extended(problem, *lead));
+  // Held values can make a start of their own.
+  if (problem.specification().singles_out_components()) first.try_models({problem.start});
+  if (size == rows) first.try_models(others);
+  first.explore(allowed);
+  if (size == rows || effort == Effort::thorough)
+    return {std::move(first.finalists()[0].model), first.finalists()[0].is_sound()};
+
+  // A larger sample holds the rows that the best model explains worst, so repairs can find what the first one missed.
+  size = second_sample_size(problem, size);
+  const std::uint64_t seed = stream.next();
+  Explorer second(problem,
+                  size == rows ? data.sample(size, seed)
+                               : data.sample_surprises(size, seed, first.finalists()[0].model, first.sample()),
+                  rules_at(problem, size), stream.branch(2));
+  second.try_models(models_of(first.finalists(), std::move(others)));
+  second.explore({0, 0, std::min(allowed.patience, budget::kSecondPatience), 0,
+                  std::max(allowed.most_cost * budget::kSecondShare, budget::kSecondPasses * second.pass_cost())});
+  const bool sound = first.finalists()[0].is_sound() || second.finalists()[0].is_sound();
+  if (effort == Effort::pilot) return {std::move(second.finalists()[0].model), sound};
+  return {race_on_all_rows(problem, models_of(second.finalists(), {})), sound};
+}
+
+}  // namespace bellmix
