@@ -62,7 +62,9 @@ bool Ascent::plain_step() {
     model_.read(here_.at.data());
   }
   model_.maximise(statistics_, Step::plain, trial_.data());
-  if (try_point(trial_)) return true;
+  has_failed_ = !try_point(trial_);
+  // Rounding a location can leave rows far outside a component that has no spread.
+  if (!has_failed_ && trial_evaluation_.value() > -kInf) return true;
   model_.write(here_.at.data());
   return false;
 }
@@ -70,7 +72,7 @@ bool Ascent::plain_step() {
 void Ascent::step() {
   const bool bold = accelerate_ && (extrapolate() || try_along(here_.em_step, 1));
   if (!bold && !plain_step()) {
-    has_failed_ = true;
+    fall_ = kInf;
     remaining_gain_ = 0;
     return;
   }

@@ -32,8 +32,9 @@ Solution run_on_all_rows(const Problem& problem, const FitOptions& options, Mode
     history.push_back(run.evaluation().log_likelihood);
     if (options.progress({history.size(), history.back(), run.remaining_gain() / rows}) == Next::stop)
       reason = StopReason::callback;
-    if (options.last_change_from ? std::abs(change) < options.tol : run.remaining_gain() < options.tol * rows)
-      reason = run.fall() > options.tol * rows ? StopReason::stalled : StopReason::converged;
+    const bool ended =
+        options.last_change_from ? std::abs(change) < options.tol : run.remaining_gain() < options.tol * rows;
+    if (ended) reason = run.fall() > options.tol * rows ? StopReason::stalled : StopReason::converged;
   }
   return {run.model(), run.statistics(),
           initial,     std::move(history),

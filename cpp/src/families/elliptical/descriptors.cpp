@@ -17,6 +17,8 @@ namespace {
 void profile(const Overview& data, Group& group) {
   group.profiles = profile_lines(data, group.columns);
   for (size_t j = 0; j < group.columns.size(); ++j) {
+    if (group.settings.multivariate && !group.profiles[j].constant && group.profiles[j].local_spread > 1e155)
+      fail(data.describe(group.columns[j]), " of X has a variance outside the range of float64: rescale it");
     if (std::sqrt(group.settings.reg_covar) > 1e100 * group.profiles[j].spread)
       fail("reg_covar is over 1e200 times the variance of ", data.describe(group.columns[j]), " of X");
   }
