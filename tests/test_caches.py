@@ -26,7 +26,7 @@ def test_a_reader_that_overtakes_another_gets_the_same_matrix(monkeypatch):
 def test_a_diagonal_law_builds_no_square_array():
     law = bm.MultivariateT(np.zeros(3000), np.full(3000, 4.0), 5)
     tracemalloc.start()
-    loc, shown, table = law.loc, repr(law), component_table(bm.Mixture([law], [1]), [])
+    loc, shown, table = law.loc, repr(law), component_table(bm.Mixture([law], [1]), {})
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 1_000_000

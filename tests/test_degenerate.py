@@ -42,7 +42,11 @@ def test_a_collinear_column_changes_no_label(family, form, store):
 def test_fewer_rows_than_the_model_needs(family, n, d, k):
     data = rng(n).normal(size=(n, d))
     with pytest.warns(bm.DegenerateFitWarning):
-        assert_usable(bm.fit_mixture(data, k, family=family), data)
+        assert_usable(bm.fit_mixture(data, k, family=family, prior=None, n_init=1), data)
+    if n > 1:
+        fit = bm.fit_mixture(data, k, family=family, n_init=1)
+        assert fit.shrunk == list(range(k)) and not fit.collapsed
+        assert_usable(fit, data)
 
 
 @pytest.mark.parametrize(
@@ -95,7 +99,7 @@ def test_rounded_wind_directions_have_a_sound_fit(k):
 def test_repeats_are_no_evidence_for_a_flat_component(seed):
     r = rng(seed)
     data, counts = r.standard_t(5, (80, 3)) + 5 * (r.random((80, 1)) < 0.4), r.integers(1, 4, 80)
-    fits = [bm.fit_mixture(data, 3, sample_weight=counts * scale) for scale in (1, 0.5)]
+    fits = [bm.fit_mixture(data, 3, sample_weight=counts * scale, prior=None) for scale in (1, 0.5)]
     assert fits[0].model.weights == approx(fits[1].model.weights, abs=1e-4)
-    for fit in *fits, bm.fit_mixture(np.repeat(data, counts, axis=0), 3):
+    for fit in *fits, *(bm.fit_mixture(np.repeat(data, counts, axis=0), 3, prior=prior) for prior in (None, "auto")):
         assert min(np.linalg.eigvalsh(c.cov)[0] for c in fit.model.components) > 1e-4

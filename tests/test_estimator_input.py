@@ -14,7 +14,8 @@ from sklearn import mixture
 import bellmix as bm
 from bellmix.sklearn import GaussianMixture
 
-pytestmark = pytest.mark.filterwarnings("error")
+# Some starts end in equal components, as they do in scikit-learn.
+pytestmark = pytest.mark.filterwarnings("error", "ignore:.*equal to another")
 
 X, _, CENTRES = clusters(400, 3, 2, gap=4)
 FRAME = pd.DataFrame(X, columns=list("abc"))

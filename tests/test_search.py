@@ -1,4 +1,4 @@
-"""The default call finds the best sound optimum."""
+"""The search finds the best optimum."""
 
 import numpy as np
 import pytest
@@ -22,7 +22,7 @@ SEEDS = range(5)
     ],
 )
 def test_best_known_optima(name, columns, k, form, best, seed):
-    fit = bm.fit_mixture(real_data(name).iloc[:, columns], k, covariance_type=form, random_state=seed)
+    fit = bm.fit_mixture(real_data(name).iloc[:, columns], k, covariance_type=form, prior=None, random_state=seed)
     assert fit.log_likelihood == approx(best, abs=0.02)
 
 

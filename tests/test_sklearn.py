@@ -46,7 +46,7 @@ def assert_same_fit(ours, peer):
 
 def test_every_parameter_and_public_name_is_there():
     ours, peer = (inspect.signature(cls).parameters for cls in (GaussianMixture, mixture.GaussianMixture))
-    assert list(ours) == list(peer)
+    assert list(ours) == [*peer, "prior"]
     changed = {name for name in peer if ours[name].default != peer[name].default}
     assert changed == {"tol", "reg_covar", "max_iter", "n_init", "init_params"}
     assert public(GaussianMixture().fit(X)) >= public(mixture.GaussianMixture().fit(X))
@@ -65,6 +65,7 @@ def test_every_parameter_and_public_name_is_there():
     ],
     ids=lambda settings: "-".join(settings),
 )
+@pytest.mark.filterwarnings("ignore:.*equal to another")  # plain steps from random labels stop at the saddle
 def test_explicit_settings_give_scikit_learns_fit(form, settings):
     settings = EXPLICIT | settings | {"covariance_type": form}
     assert_same_fit(GaussianMixture(3, **settings).fit(X), mixture.GaussianMixture(3, **settings).fit(X))

@@ -1,4 +1,4 @@
-"""How often each library reaches the best known optimum: `python -m benchmarks.fits.success [seeds] [name]`.
+"""How often `prior=None` and peers reach the best optimum: `python -m benchmarks.fits.success [seeds] [name]`.
 
 The best known optimum is the highest sound one from any run of bellmix here, five of which have 200 starts. The peers
 keep their default starts but run to convergence, so that only their starts are judged, and they are credited with any
@@ -23,7 +23,7 @@ _WITHIN = 0.1  # in total log-likelihood
 
 
 def _ours(X: Array, task: Task, seed: int, n_init: int | None = None) -> float:
-    options = {"covariance_type": task.covariance_type, "n_init": n_init, **task.options}
+    options = {"covariance_type": task.covariance_type, "n_init": n_init, "prior": None, **task.options}
     fit = bm.fit_mixture(X, task.k, random_state=seed, **options)
     return -np.inf if fit.collapsed else fit.log_likelihood
 

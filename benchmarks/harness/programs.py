@@ -31,10 +31,15 @@ def r_program(script: Path, package: str) -> list[str]:
     return ["Rscript", str(script)]
 
 
+def printed_numbers(command: Sequence[object]) -> list[float]:
+    """Runs a program that prints numbers."""
+    output = subprocess.run([str(word) for word in command], stdout=subprocess.PIPE, text=True, check=True).stdout
+    return [float(word) for word in output.split()]
+
+
 def run_program(command: Sequence[object]) -> Measurement:
     """Runs a program that prints its seconds and its check value."""
-    output = subprocess.run([str(word) for word in command], stdout=subprocess.PIPE, text=True, check=True).stdout
-    seconds, check = map(float, output.split())
+    seconds, check = printed_numbers(command)
     return Measurement(seconds, check)
 
 

@@ -11,6 +11,11 @@ FitOptions options_from(const py::dict& given) {
   options.covariance_type = covariance_type_named(given["covariance_type"].cast<std::string>());
   read("df", options.df);
   read("tied_df", options.tied_df);
+  if (const auto bounds = given["df_bounds"].cast<std::optional<std::pair<double, double>>>())
+    options.df_bounds = {bounds->first, bounds->second};
+  options.prior = given["prior"].is_none() ? Prior::none : Prior::automatic;
+  if (const auto type = given["weight_type"].cast<std::optional<std::string>>())
+    options.weight_type = *type == "counts" ? WeightType::counts : WeightType::survey;
   options.circle = circle_from(given);
   for (const auto& [column, circle] : given["angles"].cast<std::map<std::size_t, py::dict>>())
     options.angles[column] = circle_from(circle);
@@ -58,13 +63,20 @@ Candidates candidates_from(const py::dict& grid) {
   return candidates;
 }
 
+py::list triples_of(const std::vector<PointMass>& masses) {
+  py::list triples;
+  for (const auto& [component, column, value] : masses) triples.append(py::make_tuple(component, column, value));
+  return triples;
+}
+
 py::dict record_of(const MixtureFit& fit) {
   return py::dict("model"_a = Distribution(fit.model), "family"_a = fit.family,
                   "covariance_type"_a = to_string(fit.covariance_type), "log_likelihood"_a = fit.log_likelihood,
                   "n_parameters"_a = fit.n_parameters, "n_samples"_a = fit.n_samples, "bic"_a = fit.bic,
                   "aic"_a = fit.aic, "icl"_a = fit.icl, "stop_reason"_a = to_string(fit.stop_reason),
                   "initial_log_likelihood"_a = fit.initial_log_likelihood, "history"_a = array_of(fit.history),
-                  "collapsed"_a = fit.collapsed, "redundant_columns"_a = fit.redundant_columns);
+                  "collapsed"_a = fit.collapsed, "shrunk"_a = fit.shrunk,
+                  "point_masses"_a = triples_of(fit.point_masses), "redundant_columns"_a = fit.redundant_columns);
 }
 
 // The options that a selection may leave out for a family, as options_from takes them.
@@ -72,12 +84,14 @@ py::dict family_options_of(const FitOptions& options) {
   const auto circle = [](const Circle& own) { return py::dict("period"_a = own.period, "low"_a = own.low); };
   py::dict angles;
   for (const auto& [column, own] : options.angles) angles[py::int_(column)] = circle(own);
+  const py::object bounds =
+      options.df_bounds ? py::make_tuple(options.df_bounds->low, options.df_bounds->high) : py::object(py::none());
   py::list fixed;
   for (const Held& held : options.fixed)
     fixed.append(py::make_tuple(held.component, held.name, py::array_t<double>(held.shape, held.values.data())));
-  return py::dict("df"_a = options.df, "tied_df"_a = options.tied_df, "reg_covar"_a = options.reg_covar,
-                  "background"_a = options.background, "angles"_a = angles, "fixed"_a = fixed,
-                  **circle(options.circle));
+  return py::dict("df"_a = options.df, "df_bounds"_a = bounds, "tied_df"_a = options.tied_df,
+                  "reg_covar"_a = options.reg_covar, "background"_a = options.background, "angles"_a = angles,
+                  "fixed"_a = fixed, **circle(options.circle));
 }
 
 py::list records_of(const std::vector<MixtureFit>& fits) {
@@ -157,20 +171,21 @@ void bind_fitting(py::module_& module) {
                const FitOptions options = options_from(given);
                return records_of(released([&] { return bootstrap(Mixture(model), x, count, options); }));
              });
-  module.def(
-      "fit_distribution", [](const std::string& kind, const py::object& rows, const py::dict& given,
-                             const std::optional<py::array>& weight_array, const std::vector<std::string>& columns) {
-        const std::optional<DataView> weights = optional_view(weight_array);
-        const Parameters held = parameters_from(given);
-        const DistributionFit fit = on_rows(rows, py::none(), {}, [&]<class Data>(const Data& x) {
-          if constexpr (std::same_as<Data, Partitions>) {
-            return fit_distribution(kind, x, held, columns);
-          } else {
-            return fit_distribution(kind, x, held, weights, columns);
-          }
-        });
-        return py::make_tuple(fit.distribution, to_string(fit.stop_reason), fit.collapsed, fit.redundant_columns);
-      });
+  module.def("fit_distribution",
+             [](const std::string& kind, const py::object& rows, const py::dict& given,
+                const std::optional<py::array>& weight_array, const std::vector<std::string>& columns) {
+               const std::optional<DataView> weights = optional_view(weight_array);
+               const Parameters held = parameters_from(given);
+               const DistributionFit fit = on_rows(rows, py::none(), {}, [&]<class Data>(const Data& x) {
+                 if constexpr (std::same_as<Data, Partitions>) {
+                   return fit_distribution(kind, x, held, columns);
+                 } else {
+                   return fit_distribution(kind, x, held, weights, columns);
+                 }
+               });
+               return py::make_tuple(fit.distribution, to_string(fit.stop_reason), fit.collapsed, fit.redundant_columns,
+                                     triples_of(fit.point_masses));
+             });
 }
 
 }  // namespace bellmix::python

@@ -24,6 +24,8 @@ class HostileFit {
     const double missing = one_of({0.0, 0.0, 0.0, 0.1, 0.6});
     for (double& cell : cells_) cell = chance(missing) && options.family != "von_mises_fisher" ? kNaN : cell;
     if (chance(0.35)) draw_weights();
+    if (chance(0.2)) options.prior = Prior::none;
+    if (!weights.empty() && chance(0.3)) options.weight_type = one_of({WeightType::counts, WeightType::survey});
   }
   HostileFit(const HostileFit&) = delete;
   HostileFit& operator=(const HostileFit&) = delete;

@@ -64,9 +64,32 @@ class Case {
     return found;
   }
 
+  // With the prior, if there is one.
+  Statistics evaluated() {
+    Statistics found = statistics();
+    model->evaluate(found);
+    return found;
+  }
+
+  // The first component then keeps the prior that the score gives it.
+  void shrink() {
+    if (!model->specification().groups[0]->family->has_prior) return;
+    const Model scored = model->under(model->specification().with_objective(Objective::score));
+    Statistics found;
+    gather_statistics(scored, *source_.rows(), {}, found);
+    Specification specification = model->specification().with_objective(Objective::finish);
+    Group group = *specification.groups[0];
+    std::vector<Treatment> treatments(specification.components);
+    treatments[0].is_shrunk = true;
+    group.shrinkage = scored.terms()[0].part->shrinkage(scored.raw_sums(found, 0), treatments);
+    specification.groups[0] = std::make_shared<const Group>(std::move(group));
+    model = model->under(std::move(specification));
+  }
+
   double value_at(const std::vector<double>& coordinates) {
     BOOST_REQUIRE(model->write(coordinates.data()));
-    return model->evaluate(statistics()).value();
+    Statistics found = statistics();
+    return model->evaluate(found).value();
   }
 
   double written_log_likelihood() const {
@@ -105,16 +128,25 @@ void for_each_case(const Check& check) {
   }
 }
 
+template <class Check>
+void with_and_without_prior(const Check& check) {
+  for_each_case(check);
+  for_each_case([&](Case& own) {
+    own.shrink();
+    check(own);
+  });
+}
+
 }  // namespace
 
 // The driver falls back to EM where the gradient misleads it, so no fit would show a wrong one. Coordinates that EM
 // leaves alone are not free, and the driver ignores their slopes.
 BOOST_AUTO_TEST_CASE(each_free_coordinate_has_the_slope_of_its_differences) {
-  for_each_case([](Case& own) {
+  with_and_without_prior([](Case& own) {
     std::vector<double> gradient(own.at.size());
     std::vector<double> next(own.at.size());
-    own.model->gradient(own.statistics(), gradient.data());
-    own.model->maximise(own.statistics(), Step::bold, next.data());
+    own.model->gradient(own.evaluated(), gradient.data());
+    own.model->maximise(own.evaluated(), Step::bold, next.data());
     size_t moving = 0;
     for (size_t i = 0; i < own.at.size(); ++i) {
       if (next[i] == own.at[i]) continue;
@@ -133,10 +165,10 @@ BOOST_AUTO_TEST_CASE(each_free_coordinate_has_the_slope_of_its_differences) {
 }
 
 BOOST_AUTO_TEST_CASE(plain_steps_never_fall) {
-  for_each_case([](Case& own) {
+  with_and_without_prior([](Case& own) {
     double value = own.value_at(own.at);
     for (int step = 0; step < 5; ++step) {
-      own.model->maximise(own.statistics(), Step::plain, own.at.data());
+      own.model->maximise(own.evaluated(), Step::plain, own.at.data());
       const double before = std::exchange(value, own.value_at(own.at));
       BOOST_TEST(value >= before - 1e-9);
     }

@@ -49,7 +49,7 @@ std::string fault_in(const MixtureFit& fit, const HostileFit& problem) {
     return "the model scores " + std::to_string(total / weight) + " a row, not " +
            std::to_string(fit.log_likelihood / fit.n_samples);
   }
-  for (size_t i = 1; i < fit.history.size() && !degenerate && !problem.options.reg_covar; ++i) {
+  for (size_t i = 1; i < fit.history.size() && !degenerate && !problem.options.reg_covar && fit.shrunk.empty(); ++i) {
     if (fit.history[i] < fit.history[i - 1] - 1e-7 * size / weight * fit.n_samples) return "the history falls";
   }
   return "";
@@ -59,7 +59,8 @@ bool is_refused_at_once(const HostileFit& problem) {
   try {
     check_request(problem.options, problem.rows().columns(), problem.components);
     MemorySource source(Observations(problem.rows(), problem.options.sample_weight));
-    problem_for(Dataset(source, source.is_table(), {}), problem.components, problem.options);
+    problem_for(Dataset(source, source.is_table(), {}, problem.options.weight_type), problem.components,
+                problem.options);
     return false;
   } catch (const std::invalid_argument&) {
     return true;

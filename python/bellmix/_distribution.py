@@ -17,7 +17,7 @@ from ._columns import in_column_order, named_parameters
 from ._core import Distribution as Core
 from ._data import Array, Floats, is_lazy, read_as
 from ._rows import rows_to_fit
-from ._warnings import ConvergenceWarning, DegenerateFitWarning, warn, warn_of_redundant_columns
+from ._warnings import ConvergenceWarning, DegenerateFitWarning, describe_point_mass, warn, warn_of_redundant_columns
 lazy from . import _dask
 
 _NUMBERS = frozenset({float, int, type(None)})
@@ -180,17 +180,22 @@ class Fittable(Single):
     def fit(cls, X: ArrayLike, *, sample_weight: ArrayLike | None = None, **held: Any) -> Self:
         """The maximum-likelihood distribution. A parameter passed by name is held at that value.
 
-        A circular class also takes `period` and `low` here.
+        A circular class also takes `period` and `low` here, and a t law `df=(low, high)` to bound its estimate.
         """
         rows, names, weights = rows_to_fit(X, sample_weight)
         width = rows.shape[1] if len(rows.shape) == 2 else 1
         held = {name: in_column_order(value, names, width, name) for name, value in held.items()}
-        core, reason, collapsed, redundant = _core.fit_distribution(
+        core, reason, collapsed, redundant, masses = _core.fit_distribution(
             cls._kind, rows, _arguments.parameters(**held), weights, names
         )
         warn_of_redundant_columns(redundant, names)
         if collapsed:
-            message = f"the {cls._kind} shrank onto tied values of X, where its likelihood has no maximum"
+            places = ", ".join(
+                describe_point_mass(j, value, names, core.is_multivariate()) for _, j, value in masses[:8]
+            )
+            message = (
+                f"the {cls._kind} shrank onto tied values ({places or 'in X'}), where its likelihood has no maximum"
+            )
             warn(message, DegenerateFitWarning)
         elif reason == "max_iter" or (reason == "stalled" and not redundant):
             warn(f"the {cls._kind} fit did not converge", ConvergenceWarning)

@@ -14,7 +14,7 @@ from ._progress import Reporter
 from ._request import columns_of, core_options
 from ._results import MixtureFit, Progress, Selection
 from ._rows import rows_to_fit
-from ._warnings import DegenerateFitWarning, listed, warn, warn_of_redundant_columns, warn_of_stop
+from ._warnings import DegenerateFitWarning, listed, warn, warn_of_point_masses, warn_of_redundant_columns, warn_of_stop
 
 
 def _fit_of(record: dict[str, Any], options: dict[str, Any]) -> MixtureFit:
@@ -41,11 +41,12 @@ def fit_quietly(rows: Any, n_components: int, options: dict[str, Any], progress:
 
 def warn_of_degeneracy(fit: MixtureFit) -> None:
     warn_of_redundant_columns(fit.redundant_columns, fit.model.columns or [])
-    if fit.collapsed:
+    warn_of_point_masses(fit.point_masses, fit.model.columns or [], fit.model._core.is_multivariate())
+    if spurious := fit._spurious:
+        advice = "Try fewer components" if fit.n_components > 1 else "Check X for ties"
         warn(
-            f"{listed('component', fit.collapsed)} collapsed onto tied values or a few rows, and no sound fit was "
-            "found, so the likelihood is inflated. Try fewer components, a tied covariance_type, or family='t' for "
-            "outliers.",
+            f"{listed('component', spurious)} collapsed: empty, equal to another, or resting on a few rows or ties. "
+            f"{advice}{", or prior='auto'" * (fit._options['prior'] is None)}.",
             DegenerateFitWarning,
         )
 
@@ -64,10 +65,12 @@ def fit_mixture(
     *,
     family: str = DEFAULTS["family"],
     covariance_type: str = DEFAULTS["covariance_type"],
-    df: float | str | None = None,
+    df: float | str | tuple[float, float] | None = None,
     period: float | Mapping[Any, float] | None = None,
     low: float | Mapping[Any, float] | None = None,
     sample_weight: ArrayLike | None = None,
+    weight_type: str | None = None,
+    prior: str | None = "auto",
     background: bool = False,
     init: Mixture | None = None,
     fixed: Mapping[int, Any] | str | None = None,
@@ -79,18 +82,23 @@ def fit_mixture(
     random_state: RandomState = DEFAULTS["seed"],
     progress: bool | Callable[[Progress], object] | None = None,
 ) -> MixtureFit:
-    """Fits a mixture by maximum likelihood, and returns the best sound local maximum found.
+    """Searches by a bounded score, and then maximises the likelihood wherever the data determine it.
 
     Args:
         X: Shape (n,) for a univariate model, or (n, d). Any real array-like, frame or Dask array. NaN is missing.
         n_components: The number of components.
         family: "gaussian", "t", "von_mises", "wrapped_normal", "von_mises_fisher" or "bernoulli".
         covariance_type: "full", "diag", "spherical", "tied", "tied_diag" or "tied_spherical".
-        df: None estimates one for each component, "tied" estimates one for all, and a number holds it.
+        df: None estimates one for each component, "tied" estimates one for all, a number holds it, and
+            `(low, high)` bounds the estimates.
         period: The length of a turn: 360 for degrees. A number for a circular family, or `{column: number}`, which with
             "gaussian" or "t" makes those columns von Mises.
         low: Where the turn starts, likewise.
-        sample_weight: One for each row. A weight of w acts as w copies.
+        sample_weight: One for each row.
+        weight_type: "counts" if a weight is that many rows, or "survey" if only the ratios matter. None takes whole
+            numbers for counts.
+        prior: "auto" lets components that the data do not determine keep a prior, and lists them in `shrunk`. None asks
+            for the highest sound likelihood, with nothing shrunk.
         background: Adds a last, uniform component over the turn or bounding box, and estimates only its weight.
         init: A mixture to start from, with or without its background. Its order and turns are kept.
         fixed: What to hold: values, as in `{0: {"loc": 0}}`; names of `init`'s parameters, as in `{1: ["weight"]}`; or
@@ -127,8 +135,8 @@ def select_mixture(
 ) -> Selection:
     """Fits each count, and each `family` and `covariance_type` where those are lists, and picks the best.
 
-    `criterion` is "bic", "aic" or "icl". Other options are those of `fit_mixture`. A collapsed fit never beats a sound
-    one, and only the best fit warns.
+    `criterion` is "bic", "aic" or "icl". Other options are those of `fit_mixture`. A fit with a collapse that is no
+    true point mass never beats a sound one, and only the best fit warns.
     """
     defaults = fit_mixture.__kwdefaults__ or {}
     if unknown := options.keys() - defaults.keys():

@@ -16,11 +16,21 @@ def _optional_count(options: dict[str, Any], name: str) -> int | None:
 
 
 def _df(df: Any) -> dict[str, Any]:
+    unset: dict[str, Any] = {"df": None, "tied_df": False, "df_bounds": None}
+    if isinstance(df, tuple | list) and len(df) == 2:
+        return unset | {"df_bounds": tuple(_arguments.number(bound, "a bound of df") for bound in df)}
     if not isinstance(df, str):
-        return {"df": _arguments.optional_number(df, "df"), "tied_df": False}
+        return unset | {"df": _arguments.optional_number(df, "df")}
     if df != "tied":
-        raise ValueError(f"df must be None, 'tied' or a number, but is {df!r}")
-    return {"df": None, "tied_df": True}
+        raise ValueError(f"df must be None, 'tied', a number or a pair of bounds, but is {df!r}")
+    return unset | {"tied_df": True}
+
+
+def _choice(options: dict[str, Any], name: str, *choices: str) -> str | None:
+    value: str | None = options[name]
+    if value is not None and not (isinstance(value, str) and value in choices):
+        raise ValueError(f"{name} must be {' or '.join(map(repr, choices))} or None, but is {value!r:.60}")
+    return value
 
 
 def _circles(options: dict[str, Any], families: Collection[str], names: Sequence[str], width: int) -> dict[str, Any]:
@@ -98,6 +108,8 @@ def core_options(
         **_df(options["df"]),
         **circles,
         "sample_weight": _arguments.row_weights(options["sample_weight"]),
+        "weight_type": _choice(options, "weight_type", "counts", "survey"),
+        "prior": _choice(options, "prior", "auto"),
         "background": _arguments.flag(options["background"], "background"),
         "columns": names,
         "init": None if options["init"] is None else options["init"]._core,

@@ -46,7 +46,11 @@ class MixtureFit:
     history: Array
     """The log-likelihood after each iteration of the final run on all rows."""
     collapsed: list[int]
-    """Components that shrank onto tied points, or onto a few rows that lie close or flat by chance."""
+    """Components that are point masses, empty, equal to another, or resting on a few rows by chance."""
+    point_masses: list[tuple[int, int, float]]
+    """The component, column and value of each."""
+    shrunk: list[int]
+    """Components that the data do not determine, and that keep the prior. With none, the likelihood is at a maximum."""
     family: str
     covariance_type: str
     redundant_columns: list[int]
@@ -70,6 +74,10 @@ class MixtureFit:
         return len(self.model.weights) - bool(self._options["background"])
 
     @property
+    def _spurious(self) -> list[int]:
+        return [k for k in self.collapsed if all(k != mass[0] for mass in self.point_masses)]
+
+    @property
     def _form(self) -> str:
         return self.covariance_type if self.family in LINEAR_FAMILIES else ""
 
@@ -91,7 +99,7 @@ class MixtureFit:
         rows, _, weights = rows_in_memory(X, sample_weight, *columns_of(self.model))
         options = self._options | {"sample_weight": weights, "seed": _arguments.seed(random_state)}
         records = _core.bootstrap(self.model._core, rows, _arguments.count(n, "n"), options)
-        if count := sum(bool(record["collapsed"]) for record in records):
+        if count := sum(len(record["collapsed"]) > len(self.collapsed) for record in records):
             warn(f"a component collapsed in {count} of {n} resamples", DegenerateFitWarning)
         if (count := sum(record["stop_reason"] == "max_iter" for record in records)) and self._options["tol"] > 0:
             warn(f"{count} of {n} refits did not converge: raise max_iter", ConvergenceWarning)
@@ -109,11 +117,13 @@ class MixtureFit:
             f"{self.n_samples:.10g} rows",
             *([f"{MOST_COLUMNS_SHOWN} of {width} columns shown"] if width > MOST_COLUMNS_SHOWN else []),
         ]
+        notes = dict.fromkeys(self.shrunk, "shrunk") | dict.fromkeys(self.collapsed, "point mass")
+        notes |= dict.fromkeys(self._spurious, "collapsed")
         outcome = _OUTCOMES[self.stop_reason]
         return "\n".join(
             [
                 f"{'held' if self._options['fixed_components'] else self.family} mixture: {', '.join(facts)}",
-                component_table(self.model, self.collapsed),
+                component_table(self.model, notes),
                 f"log-likelihood {self.log_likelihood:.3f}, BIC {self.bic:.3f}, AIC {self.aic:.3f}, ICL {self.icl:.3f}",
                 f"{self.n_parameters} parameters, {outcome} after {self.n_iter} iteration{'s' * (self.n_iter != 1)}",
             ]
@@ -138,7 +148,7 @@ class Selection:
             return float(getattr(fit, self.criterion))
 
         def row(fit: MixtureFit) -> list[str]:
-            note = "collapsed" if fit.collapsed else "not converged" * (not fit.converged)
+            note = "collapsed" if fit._spurious else "not converged" * (not fit.converged)
             numbers = fit.log_likelihood, score(fit), score(fit) - score(self.best)
             return [
                 fit.family,

@@ -1,6 +1,6 @@
 """Plain-text tables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -44,11 +44,11 @@ def _cells(component: Distribution, labels: Sequence[Any]) -> dict[str, str]:
     return cells
 
 
-def component_table(model: Mixture, collapsed: Sequence[int]) -> str:
+def component_table(model: Mixture, remarks: Mapping[int, str]) -> str:
     components = model.components
     labels: Sequence[Any] = (model.columns or range(model._core.dimension())) if model._core.is_multivariate() else []
     cells = [_cells(component, labels) for component in components]
-    notes = ["uniform" if isinstance(c, Uniform) else "collapsed" * (k in collapsed) for k, c in enumerate(components)]
+    notes = ["uniform" if isinstance(c, Uniform) else remarks.get(k, "") for k, c in enumerate(components)]
     headings = list(dict.fromkeys(heading for own in cells for heading in own))
     rows = [
         [str(k), f"{weight:.4g}", *(own.get(h, "") for h in headings), notes[k]]

@@ -33,6 +33,21 @@ def warn_of_stop(reason: str, what: str, is_degenerate: bool, category: type[War
         warn(f"{what} did not converge, since rounding errors exceed tol: raise it", category)
 
 
+def describe_point_mass(column: int, value: float, names: Sequence[str], is_table: bool) -> str:
+    return f"{value:.10g} in {listed('column', [names[column] if names else column]) if is_table or names else 'X'}"
+
+
+def warn_of_point_masses(masses: Sequence[tuple[int, int, float]], names: Sequence[str], is_table: bool) -> None:
+    if masses:
+        shown = [f"component {k} at {describe_point_mass(j, value, names, is_table)}" for k, j, value in masses[:8]]
+        warn(
+            f"X has tied values that form point masses: {'; '.join(shown)}{'; ...' * (len(masses) > 8)}. Each has "
+            "collapsed to a floor there, so compare this likelihood only with fits that have the same masses. If a "
+            "value is a code for a missing one, replace it with NaN.",
+            DegenerateFitWarning,
+        )
+
+
 def warn_of_redundant_columns(columns: Sequence[int], names: Sequence[str]) -> None:
     if columns:
         which = listed("column", [names[j] if names else j for j in columns])

@@ -27,6 +27,13 @@ enum class StopReason : std::uint8_t {
 
 std::string_view to_string(StopReason reason);
 
+/// A component whose rows all have one value in a column. Its deviation there is a floor.
+struct PointMass {
+  std::size_t component;
+  std::size_t column;
+  double value;
+};
+
 /// A fitted mixture. A fit that did not converge is a result, not an error.
 struct MixtureFit {
   Mixture model;  ///< Components come in order of falling weight, unless `init` or `fixed` set one.
@@ -46,12 +53,19 @@ struct MixtureFit {
   std::vector<std::size_t> collapsed = {};
   /// Columns that are constant, or follow from earlier ones. Their variance is held at a floor.
   std::vector<std::size_t> redundant_columns = {};
+  /// Components that the data do not determine, and that keep the prior. With none, the likelihood is at a maximum.
+  std::vector<std::size_t> shrunk = {};
+  /// Their components are among `collapsed`.
+  std::vector<PointMass> point_masses = {};
 
+  /// Those of `collapsed` that are no point mass. Such a fit never beats a sound one.
+  std::size_t n_spurious() const;
   std::size_t n_iter() const { return history.size(); }
 };
 
-/// Maximises the sum over rows of w log(sum over k of weight[k] density[k](x)), and returns the best sound local
-/// maximum that the search finds. There must be at least n_components rows with some weight and some value.
+/// Searches by a bounded score, and then maximises the sum over rows of w log(sum over k of weight[k] density[k](x))
+/// wherever the data determine it: docs/fitting.md has the method. There must be at least n_components rows with some
+/// weight and some value.
 MixtureFit fit_mixture(const DataArgument& x, std::size_t n_components, const FitOptions& options = {});
 
 /// The free parameters of a fit to a table of this many columns, with nothing held: the weights less one, and those of
@@ -84,10 +98,12 @@ struct DistributionFit {
   bool collapsed = false;  ///< The likelihood has no maximum, because of tied values.
   std::vector<std::size_t> redundant_columns = {};
   StopReason stop_reason = StopReason::converged;
+  std::vector<PointMass> point_masses = {};
 };
 
 /// Fits the class named `kind`, such as "StudentT". Parameters in `given` are held. For a circular class, "period"
-/// and "low" go there too. A univariate class takes one column, and a multivariate one a table.
+/// and "low" go there too, and a "df" of two values gives its bounds. A t law on a few rows keeps a weak prior if its
+/// likelihood would make it a spike. A univariate class takes one column, and a multivariate one a table.
 DistributionFit fit_distribution(std::string_view kind, const DataArgument& x, const Parameters& given = {},
                                  const std::optional<DataView>& sample_weight = std::nullopt,
                                  std::vector<std::string> columns = {});

@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <map>
 #include <optional>
 #include <string>
@@ -39,6 +40,22 @@ struct FamilyTraits {
   bool has_forms;                  ///< It takes covariance_type and reg_covar, and angles beside its own columns.
 };
 std::vector<FamilyTraits> families();
+
+enum class Prior : std::uint8_t {
+  automatic,  ///< A bounded score picks the optimum, and components that the data do not determine keep its prior.
+  none,       ///< The highest sound likelihood, with nothing shrunk.
+};
+
+enum class WeightType : std::uint8_t {
+  counts,  ///< A weight is that many rows, whole or not.
+  survey,  ///< Only the ratios matter. The weights stand for (sum w)^2 / sum w^2 rows.
+};
+
+/// Bounds on estimated degrees of freedom, with 0 < low <= high <= infinity.
+struct DfBounds {
+  double low = 0.1;
+  double high = std::numeric_limits<double>::infinity();
+};
 
 /// What a progress callback learns.
 struct Progress {
@@ -93,7 +110,7 @@ struct FitOptions {
   /// fits a torus, with the angles independent within a component.
   std::string family = "gaussian";
   CovarianceType covariance_type = CovarianceType::full;
-  /// Holds the df of every t component. Unset, each is estimated in [0.1, infinity].
+  /// Holds the df of every t component. Unset, each is estimated within `df_bounds`.
   std::optional<double> df = std::nullopt;
   /// Estimates one df for all components.
   bool tied_df = false;
@@ -101,8 +118,7 @@ struct FitOptions {
   Circle circle = {};
   /// For single columns. With "gaussian" or "t", these are von Mises, and each component is a Product.
   std::map<std::size_t, Circle> angles = {};
-  /// One for each row. A weight of w acts as w copies of the row. Weights that are not all whole numbers are rescaled
-  /// to sum to (sum w)^2 / sum w^2.
+  /// One for each row. `weight_type` says what they mean.
   std::optional<DataView> sample_weight = std::nullopt;
   /// Adds a last, uniform component over the turns and the bounding box of the data, and estimates only its weight.
   bool background = false;
@@ -134,6 +150,12 @@ struct FitOptions {
   ProgressCallback progress = {};
   /// The most threads for this call, at least 1. Unset leaves that to OpenMP, or to a ThreadScope. It changes no bit.
   std::optional<int> threads = std::nullopt;
+
+  Prior prior = Prior::automatic;
+  std::optional<DfBounds> df_bounds = std::nullopt;
+  /// Unset, whole numbers are counts, and others are survey weights. Where that is in doubt, a selection is refused:
+  /// for large whole numbers on rows that are no table of counts, and for a histogram that is given as shares.
+  std::optional<WeightType> weight_type = std::nullopt;
 };
 
 }  // namespace bellmix

@@ -70,14 +70,15 @@ struct FamilyDescriptor {
 
   // Refuses data that the family cannot model, and fills in the group's profiles. Angles are profiled for it.
   void (*profile)(const Overview& data, Group& group) = nullptr;
-  std::unique_ptr<Family> (*make)(std::shared_ptr<const Group> group, std::size_t components) = nullptr;
+  std::unique_ptr<Family> (*make)(const std::shared_ptr<const Group>& group, std::size_t components) = nullptr;
   // The work of a pass for each row, roughly in cycles. The search counts its budget in it, so changing it changes
   // fits. To correct the scheduler's estimate, override Family::cycles_per_row.
   double (*search_cost)(const Group& group, std::size_t components) = nullptr;
 
   // The rest are optional.
-  bool has_forms = false;                        // it takes covariance_type and reg_covar
-  bool has_mixtures = true;                      // of several components
+  bool has_forms = false;    // it takes covariance_type and reg_covar
+  bool has_prior = true;     // its Family has apply_prior; otherwise the search maximises the likelihood
+  bool has_mixtures = true;  // of several components
   const FamilyDescriptor* angles = nullptr;      // models the angles beside its own columns
   const FamilyDescriptor* background = nullptr;  // the flat component that can stand beside its own
   // Refuses profiles from which its parameters cannot be estimated. `what` names the model in the message.
@@ -89,8 +90,8 @@ struct FamilyDescriptor {
 };
 
 template <class Concrete>
-std::unique_ptr<Family> make_family(std::shared_ptr<const Group> group, std::size_t components) {
-  return std::make_unique<Concrete>(std::move(group), components);
+std::unique_ptr<Family> make_family(const std::shared_ptr<const Group>& group, std::size_t components) {
+  return std::make_unique<Concrete>(group, components);
 }
 
 }  // namespace bellmix

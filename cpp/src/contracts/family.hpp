@@ -16,19 +16,43 @@ enum class Step : std::uint8_t { plain, bold };
 
 // One family's part of the statistics of a pass.
 struct FamilySums {
-  const double* totals;  // the summed responsibility of each component
-  const double* sums;    // sums_size() for each component, about the current coordinates
+  const double* totals;            // the summed responsibility of each component
+  const double* sums;              // sums_size() for each component, about the current coordinates
+  const double* extras = nullptr;  // under a prior: one more number for each component, of the family's choosing
+};
+
+// A copy of those, to which a prior adds its own rows. The M-step and the gradient then work on it as they would on
+// data. Under the score, each component's weight is also multiplied by the exponential of its log factor.
+struct EditedSums {
+  double* totals;
+  double* sums;
+  double* extras;
+  double* log_factors;
+};
+
+// How a finished fit treats a component. The columns are those of the data.
+struct Treatment {
+  bool is_shrunk = false;
+  Columns masses = {};   // where it is a point mass, which the prior must leave one
+  Columns blurred = {};  // where its ties stay blurred
+
+  bool has_mass(size_t column) const { return std::ranges::find(masses, column) != masses.end(); }
+  bool blurs(size_t column) const { return std::ranges::find(blurred, column) != blurred.end(); }
+  bool operator==(const Treatment&) const = default;
 };
 
 struct Symptoms {
   bool on_ties = false;          // shrunk to the floor, or within one step of rounded data
   bool thin = false;             // in some direction, under kThinVariance of the pooled variance
   bool ill_conditioned = false;  // its parameters lose digits when they are written out
+  bool on_step_floor = false;    // held up by the least deviation of a rounded column
 };
 
 constexpr double kThinVariance = 1e-3;
 // Rounding to a step adds a deviation of step / sqrt(12). A component under that sits on one value.
 constexpr double kRoundingDeviation = 0.289;
+// So many rows for each column that a parameter couples are taken to determine it.
+constexpr double kRowsToDetermine = 10;
 // Statistics of a component with less total weight than this are left unused.
 constexpr double kEmptyTotal = 1e-100;
 
@@ -84,6 +108,20 @@ class Family : public Densities {
   virtual Symptoms symptoms(size_t /*k*/, const double* /*weights*/) const { return {}; }
   // Appends the columns whose variance rests on a floor in every component.
   virtual void add_redundant_columns(Columns& /*columns*/) const {}
+
+  // Under the group's objective: edits the statistics, and returns what to subtract from the log-likelihood.
+  virtual double apply_prior(FamilySums /*raw*/, EditedSums /*out*/) { return 0; }
+  // The rows that determine a component.
+  virtual double rows_needed() const { return 0; }
+  // Of a component's rows in each column, in the user's unit, whatever the prior adds. Empty if it has no such thing.
+  virtual std::vector<double> deviations(FamilySums /*raw*/, size_t /*k*/) const { return {}; }
+  // Whether a component's density rests on a few of its rows, though it has not collapsed.
+  virtual bool is_spike(size_t /*k*/) const { return false; }
+  // These two are for an optimum of the score. What the likelihood would gain if a component lost the prior:
+  virtual double gain_of_release(FamilySums /*raw*/, size_t /*k*/) const { return 0; }
+  // The prior as it stands there, for each component that is shrunk, and nothing for the others.
+  virtual std::vector<std::vector<double>> shrinkage(FamilySums /*raw*/, std::span<const Treatment> treatments) const;
+  bool holds_scale(size_t k) const;
 
  protected:
   Family(GroupPointer group, size_t components, size_t stride, size_t shared_size = 0)

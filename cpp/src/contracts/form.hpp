@@ -3,7 +3,6 @@
 // A form is a constraint on the components' scale matrices.
 
 #include <cstddef>
-#include <span>
 
 #include "bellmix/options.hpp"
 #include "support/function_ref.hpp"
@@ -68,8 +67,6 @@ struct FormDescriptor {
   FormTraits traits;
   const ScaleForm* scale;
   const ScaleForm* scale_of_one_column;
-  // Forms with fewer parameters, whose optima are worth trying as starts on many columns.
-  std::span<const FormDescriptor* const> simpler = {};
 };
 
 }  // namespace bellmix

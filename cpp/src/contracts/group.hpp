@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -11,11 +12,20 @@
 
 namespace bellmix {
 
+// What a run maximises.
+enum class Objective : std::uint8_t {
+  likelihood,
+  score,   // the bounded one of the search
+  finish,  // the likelihood, with rounded columns floored and with the group's shrinkage
+};
+
 // Plain data, so that it travels as bytes.
 struct GroupSettings {
   bool multivariate = false;
   bool tied_df = false;
   double reg_covar = 0;
+  DfBounds df_bounds = {};
+  Objective objective = Objective::likelihood;
 };
 
 // A group of columns, and how one family models them.
@@ -26,7 +36,20 @@ struct Group {
   const FormDescriptor* form = nullptr;      // if the family has forms
   GroupSettings settings = {};
   std::optional<Distribution> given = std::nullopt;  // for a family that estimates nothing: a mixture of its components
+  // For each component that keeps the prior, what Family::shrinkage gave. No pass needs it, so it does not travel.
+  std::vector<std::vector<double>> shrinkage = {};
 
+  // Beside a floor or a blur, ever heavier tails would gain from the ties. These components keep those of the score.
+  std::vector<size_t> kept_tails = {};
+
+  bool keeps_tail(size_t k) const {
+    return std::ranges::find(kept_tails, k) != kept_tails.end() || (settings.tied_df && !kept_tails.empty());
+  }
+  bool has_prior() const { return settings.objective == Objective::score || !shrinkage.empty(); }
+  // The least deviation in a column.
+  double floor(size_t j) const {
+    return std::max(profiles[j].floor, settings.objective == Objective::finish ? profiles[j].ties.least_deviation : 0);
+  }
   const Kind& kind() const { return settings.multivariate ? family->table : family->sequence; }
   bool is_spherical() const { return form != nullptr && form->traits.spherical; }
   bool is_tied() const { return form != nullptr && form->traits.tied; }

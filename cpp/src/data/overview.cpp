@@ -11,12 +11,6 @@ std::string column_text(size_t column, const std::vector<std::string>& names) {
   return "column " + std::to_string(column) + (names.empty() ? "" : " ('" + names[column] + "')");
 }
 
-double rows_represented(const Summary::Counts& counts) {
-  if (!counts.weighted) return real(counts.usable_rows);
-  return counts.whole_weights ? std::round(counts.weight_sum * counts.largest_weight)
-                              : square(counts.weight_sum) / counts.weight_squares;
-}
-
 }  // namespace
 
 void check_values(const Summary::Counts& counts, bool is_table, const std::vector<std::string>& names) {
@@ -30,10 +24,7 @@ void check_values(const Summary::Counts& counts, bool is_table, const std::vecto
 }
 
 Overview::Overview(Summary summary, bool is_table, std::vector<std::string> names)
-    : summary_(std::move(summary)),
-      is_table_(is_table),
-      names_(std::move(names)),
-      n_samples_(rows_represented(summary_.counts)) {
+    : summary_(std::move(summary)), is_table_(is_table), names_(std::move(names)), weights_{} {
   if (!names_.empty() && names_.size() != width())
     fail("there are ", names_.size(), " column names for ", width(), " columns");
   if (counts().rows == 0) fail("X has no rows");
@@ -44,6 +35,16 @@ Overview::Overview(Summary summary, bool is_table, std::vector<std::string> name
   for (size_t j = 0; j < width(); ++j) {
     if (range(j).count == 0) fail(describe(j), " of X has only missing values");
   }
+  const double rows = counts().weighted ? square(counts().weight_sum) / counts().weight_squares : real(usable_rows());
+  weights_ = {rows, rows, false};
+}
+
+void Overview::set_glance(Sample glance, std::optional<WeightType> type) {
+  weights_ = read_weights(counts(), glance, type);
+  if (!(evidence() > 1e-100 && evidence() < 1e100))
+    fail("sample_weight counts ", evidence(), " rows, which is beyond 1e-100 to 1e100: pass weight_type='survey'");
+  glance.scale_to(evidence() * real(glance.size()) / real(usable_rows()));
+  glance_.emplace(std::move(glance));
 }
 
 void Overview::check_count(size_t components) const {

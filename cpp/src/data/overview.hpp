@@ -6,6 +6,7 @@
 
 #include "data/sample.hpp"
 #include "data/summary.hpp"
+#include "data/weights.hpp"
 
 namespace bellmix {
 
@@ -19,7 +20,11 @@ class Overview {
   size_t width() const { return summary_.columns.size(); }
   size_t usable_rows() const { return summary_.counts.usable_rows; }
   const Summary::Counts& counts() const { return summary_.counts; }
-  double n_samples() const { return n_samples_; }
+  const WeightReading& weights() const { return weights_; }
+  double n_samples() const { return weights_.n_samples; }
+  double evidence() const { return weights_.evidence; }
+  // What turns a log-likelihood of the source's rows into the one that is reported.
+  double reported_share() const { return n_samples() / evidence(); }
   const ColumnRange& range(size_t column) const { return summary_.columns[column]; }
   void check_count(size_t components) const;
   const std::vector<std::string>& names() const { return names_; }
@@ -30,15 +35,15 @@ class Overview {
   const Sample& glance() const { return *glance_; }
 
  protected:
-  // `names` may be empty. A subclass must then set the glance.
+  // `names` may be empty. A subclass must then set the glance, until when the weights count as survey weights.
   Overview(Summary summary, bool is_table, std::vector<std::string> names);
-  void set_glance(Sample glance) { glance_.emplace(std::move(glance)); }
+  void set_glance(Sample glance, std::optional<WeightType> type);
 
  private:
   Summary summary_;
   bool is_table_;
   std::vector<std::string> names_;
-  double n_samples_;
+  WeightReading weights_;
   std::optional<Sample> glance_;
 };
 

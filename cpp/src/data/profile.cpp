@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "data/overview.hpp"
+#include "data/ties.hpp"
 #include "data/turns.hpp"
 #include "kernels/kernels.hpp"
 #include "linalg/matrix.hpp"
@@ -30,7 +31,7 @@ double quantile(const std::vector<double>& sorted, double p) {
 // Sets the floor and the step from the gaps between sorted values. Gaps at the level of rounding count as ties.
 void measure_gaps(const Overview& data, const std::vector<double>& sorted, double magnitude, ColumnProfile& profile) {
   double least = kInf;
-  bool tied = data.glance().total_copies() > real(data.glance().size());
+  bool tied = data.weights().are_copies && data.evidence() > real(data.usable_rows());
   for (size_t i = 1; i < sorted.size(); ++i) {
     const double gap = sorted[i] - sorted[i - 1];
     if (gap > 8 * kEpsilon * std::max(std::abs(sorted[i]), magnitude)) {
@@ -43,17 +44,27 @@ void measure_gaps(const Overview& data, const std::vector<double>& sorted, doubl
   profile.step = tied && least < kInf ? least : 0;
 }
 
-// The spread that the data would have if they were everywhere as dense as around a typical row. Unlike the
-// interquartile range, it stays near the spread within clusters, however far apart those are.
-double local_spread(const std::vector<double>& sorted, double spread) {
-  const size_t window = std::max<size_t>(sorted.size() / 32, 2);
-  std::vector<double> widths;
-  for (size_t i = window; i < sorted.size(); i += window) {
-    if (sorted[i] > sorted[i - window]) widths.push_back(sorted[i] - sorted[i - window]);
+// `place` maps a cell to where `sorted` has it. The ends of the range count, in case the glance saw one value alone.
+template <class Place>
+Ties ties_of(const Overview& data, size_t column, const std::vector<double>& sorted, double magnitude,
+             const Place& place) {
+  const Sample& glance = data.glance();
+  std::vector<Tally> rows;
+  rows.reserve(sorted.size() + 2);
+  if (data.counts().weighted && data.weights().are_copies) {
+    for (size_t i = 0; i < glance.size(); ++i) {
+      if (!std::isnan(glance.column(column)[i])) rows.push_back({place(glance.column(column)[i]), glance.weights()[i]});
+    }
+    std::ranges::sort(rows, {}, &Tally::value);
+  } else {
+    for (const double value : sorted) rows.push_back({value, 1});
   }
-  if (widths.empty()) return spread;
-  sort(widths);
-  return std::min(spread, quantile(widths, 0.5) * real(widths.size()) / 3);
+  const std::array<double, 2> ends = {place(data.range(column).low), place(data.range(column).high)};
+  if (sorted.front() == sorted.back()) {
+    for (const double end : ends) rows.push_back({end, 1});
+    std::ranges::sort(rows, {}, &Tally::value);
+  }
+  return measure_ties(merged(rows, magnitude), sorted, ends);
 }
 
 ColumnProfile profile_line(const Overview& data, size_t column) {
@@ -62,6 +73,7 @@ ColumnProfile profile_line(const Overview& data, size_t column) {
   if (std::max(-range.low, range.high) > 1e300)
     fail(data.describe(column), " of X has values beyond 1e300: rescale it");
   if (profile.constant) {
+    profile.ties.levels = 1;
     // Nothing but its size can give a constant a scale.
     profile.spread = profile.floor = profile.local_spread = kFloorShare * (range.low == 0 ? 1 : std::abs(range.low));
   } else {
@@ -74,8 +86,10 @@ ColumnProfile profile_line(const Overview& data, size_t column) {
       for (const double value : sorted) profile.spread += std::abs(value - profile.centre) / real(sorted.size());
     }
     if (profile.spread == 0) profile.spread = (range.high - range.low) / real(sorted.size());
-    profile.local_spread = local_spread(sorted, profile.spread);
+    const double local = local_spread(sorted);
+    profile.local_spread = local > 0 ? std::min(local, profile.spread) : profile.spread;
     measure_gaps(data, sorted, std::abs(profile.centre) + profile.local_spread, profile);
+    profile.ties = ties_of(data, column, sorted, std::abs(profile.centre) + profile.local_spread, std::identity());
   }
   if (profile.spread < 1e-300) fail(data.describe(column), " of X varies by less than 1e-300: rescale it");
   if (range.high - range.low > 1e100 * profile.local_spread) {
@@ -128,6 +142,8 @@ ColumnProfile profile_angle(const Overview& data, size_t column, const Circle& c
   if (profile.spread <= 8 * kEpsilon * (largest + turn.period)) profile.spread = turn.period / 100;
   profile.local_spread = profile.spread;
   measure_gaps(data, offsets, largest + turn.period, profile);
+  const auto offset = [&](double angle) { return wrapped(angle - origin, {turn.period, -turn.period / 2}); };
+  profile.ties = ties_of(data, column, offsets, largest + turn.period, offset);
   return profile;
 }
 

@@ -11,6 +11,15 @@ namespace bellmix {
 
 class Overview;
 
+// The repeated values of a column.
+struct Ties {
+  size_t levels = SIZE_MAX;    // distinct values, at least
+  double grid = 0;             // the step of rounded values, or 0
+  double least_deviation = 0;  // that a finished component has on that grid
+  double blur = 0;             // the deviation that hides the ties from the score
+  bool has_masses = false;     // some value is far more common than its neighbours
+};
+
 // What a fit knows of one column, in the user's unit. The defaults serve for scoring.
 struct ColumnProfile {
   double low = 0;  // the range of the observed cells
@@ -20,11 +29,12 @@ struct ColumnProfile {
   double local_spread = 1;  // within clusters
   double unit = 1;          // a power of two near the spread; families divide by it, so that no square overflows
   double floor = 0;         // the least deviation that a component may have
-  double step = 0;          // of rounded data, or 0
+  double step = 0;          // the least gap, if some values repeat, or 0
   bool constant = false;
   bool collinear = false;
   bool is_angle = false;
   Turn turn = {};  // for angles
+  Ties ties = {};
 };
 
 std::vector<ColumnProfile> profile_lines(const Overview& data, const Columns& columns);

@@ -174,8 +174,6 @@ Sample::Sample(const Offer& offer, const SampleRequest& request) : layout_(offer
     }
   });
   if (std::ranges::any_of(copies_, [](double copies) { return copies != 1; })) scale_to_copies(copies_);
-  const double unit = std::reduce(weights_.begin(), weights_.end()) / total_copies();
-  for (double& weight : weights_) weight /= unit;
 }
 
 Sample Sample::subset(const std::vector<size_t>& rows, const std::vector<double>& shares) const {
@@ -194,7 +192,12 @@ Sample Sample::subset(const std::vector<size_t>& rows, const std::vector<double>
   return part;
 }
 
-double Sample::total_copies() const { return std::reduce(copies_.begin(), copies_.end()); }
+double Sample::total_weight() const { return std::reduce(weights_.begin(), weights_.end()); }
+
+void Sample::scale_to(double total) {
+  const double unit = total_weight() / total;
+  for (double& weight : weights_) weight /= unit;
+}
 
 Observations Sample::rows() const {
   if (std::ranges::all_of(weights_, [](double weight) { return weight == 1; })) return unweighted();

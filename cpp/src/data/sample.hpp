@@ -61,12 +61,13 @@ class Sample {
   size_t width() const { return layout_[Channel::values]; }
   const double* column(size_t j) const { return cells_.data() + j * size(); }
   Observations unweighted() const { return {cells_.data(), size(), layout_}; }
-  // What each row stands for, scaled to sum to the copies drawn.
+  // What each row stands for.
   const std::vector<double>& weights() const { return weights_; }
   Observations rows() const;
   // One for the first of each set of equal rows, or less if its weight is slight, and zero for the others.
   const std::vector<double>& distinct_rows() const;
-  double total_copies() const;
+  double total_weight() const;
+  void scale_to(double total);
 
  private:
   explicit Sample(const Layout& layout) : layout_(layout) {}

@@ -32,6 +32,7 @@ void count_rows(const Block& block, const double* weights, Summary::Counts& coun
       rescale_weights(counts, weight);
       const double relative = weight / std::max(counts.largest_weight, std::numeric_limits<double>::denorm_min());
       counts.usable_rows += weight > 0 ? 1 : 0;
+      if (weight > 0) counts.least_weight = std::min(counts.least_weight, weight);
       counts.weight_sum += relative;
       counts.weight_squares += relative * relative;
       counts.whole_weights = counts.whole_weights && weight < 0x1p53 && weight == real(static_cast<size_t>(weight));
@@ -109,6 +110,7 @@ void Summary::merge(const Summary& later) {
   counts.whole_weights = counts.whole_weights && other.whole_weights;
   rescale_weights(counts, other.largest_weight);
   rescale_weights(other, counts.largest_weight);
+  counts.least_weight = std::min(counts.least_weight, other.least_weight);
   counts.weight_sum += other.weight_sum;
   counts.weight_squares += other.weight_squares;
   for (size_t j = 0; j < columns.size(); ++j) {

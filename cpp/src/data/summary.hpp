@@ -28,6 +28,7 @@ struct Summary {
     size_t first_incomplete_row = kNoRow;  // with some cells missing, but not all
     bool weighted = false;
     bool whole_weights = true;
+    double least_weight = kInf;  // that is not 0
     // The two sums are in units of the largest weight, so that they cannot overflow.
     double largest_weight = 0;
     double weight_sum = 0;

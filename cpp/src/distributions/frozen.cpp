@@ -34,8 +34,9 @@ class Frozen final : public Family {
 }  // namespace
 
 constexpr FamilyDescriptor kFrozen{
-    .name = "frozen", .make = make_family<Frozen>, .search_cost = [](const Group& group, size_t /*components*/) {
-      return scorer_in(group).cycles_per_row();
-    }};
+    .name = "frozen",
+    .make = make_family<Frozen>,
+    .search_cost = [](const Group& group, size_t /*components*/) { return scorer_in(group).cycles_per_row(); },
+    .has_prior = false};
 
 }  // namespace bellmix

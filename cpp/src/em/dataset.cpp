@@ -8,27 +8,36 @@
 
 namespace bellmix {
 
-Dataset::Dataset(Source& source, bool is_table, std::vector<std::string> names)
+Dataset::Dataset(Source& source, bool is_table, std::vector<std::string> names, std::optional<WeightType> weight_type)
     : Overview(source.summary(), is_table, std::move(names)), source_(source) {
-  if (counts().weighted) {
-    const double scale = n_samples() / counts().weight_sum / counts().largest_weight;
+  const auto scale_weights = [&] {
+    if (!counts().weighted) return;
+    const double scale = evidence() / counts().weight_sum / counts().largest_weight;
     if (!std::isfinite(scale)) fail("sample_weight is too small for float64: rescale it");
-    source.scale_weights(counts().whole_weights ? 1 : scale);
-  }
-  set_glance(sample(std::max<size_t>(1024, 2 * width() + 64), 0));
+    source.scale_weights(counts().whole_weights && std::abs(scale - 1) < 1e-12 ? 1 : scale);
+  };
+  scale_weights();
+  set_glance(sample(std::max<size_t>(1024, 2 * width() + 64), 0), weight_type);
+  scale_weights();
+}
+
+Sample Dataset::drawn(const SampleRequest& request, const Model* model) const {
+  Sample found(source_.offer(request, model), request);
+  found.scale_to(evidence() * real(found.size()) / real(usable_rows()));
+  return found;
 }
 
 // A fifth more rows than are wanted pass it on average, unless some are heavy enough to pass for certain.
 double Dataset::least_priority(size_t size) const {
-  const double priority = n_samples() / (1.2 * real(size));
-  const double heaviest = counts().weighted ? n_samples() / counts().weight_sum : 1;
+  const double priority = evidence() / (1.2 * real(size));
+  const double heaviest = counts().weighted ? evidence() / counts().weight_sum : 1;
   return priority > heaviest ? priority : 0;
 }
 
 Sample Dataset::sample(size_t size, std::uint64_t seed) const {
   const bool stratified = !counts().weighted && (counts().usable_rows == counts().rows || counts().rows <= size);
   const SampleRequest request{size, counts().rows, seed, stratified, stratified ? 0 : least_priority(size)};
-  return {source_.offer(request, nullptr), request};
+  return drawn(request, nullptr);
 }
 
 Sample Dataset::sample_surprises(size_t size, std::uint64_t seed, const Model& model, const Sample& plain) const {
@@ -42,7 +51,7 @@ Sample Dataset::sample_surprises(size_t size, std::uint64_t seed, const Model& m
   const double typical = quantile(0.5);
   const double deviation = std::max(typical - quantile(0.16), 0.5);
   const SampleRequest request{size, counts().rows, seed, false, least_priority(size), typical, deviation};
-  return {source_.offer(request, &model), request};
+  return drawn(request, &model);
 }
 
 }  // namespace bellmix

@@ -6,7 +6,7 @@ namespace bellmix {
 struct Evaluation {
   double log_likelihood = 0;
   double penalty = 0;
-  double error = 0;  // a bound on that of value(), from rounding
+  double error = 0;  // a bound on that of value(), from rounding or approximation
 
   double value() const { return log_likelihood - penalty; }
 };

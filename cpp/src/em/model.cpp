@@ -9,6 +9,10 @@ namespace {
 
 // A dying component keeps this log weight, so that coordinates stay finite.
 constexpr double kLeastLogWeight = -700;
+// Under the score, each weight has the prior of this many rows.
+constexpr double kPriorRows = 1;
+// The score's steps take the pooled matrix as given, so they maximise it only to about this.
+constexpr double kScoreError = 2e-3;
 
 }  // namespace
 
@@ -100,16 +104,6 @@ void Model::restore_held() {
   prepare();
 }
 
-void Model::adopt(const Model& other) {
-  log_weights() = other.joint_.log_weights();
-  for (size_t g = 0; g < specification_->groups.size(); ++g) {
-    std::vector<Parameters> parameters(specification_->components);
-    for (size_t k = 0; k < parameters.size(); ++k) parameters[k] = other.terms()[g].part->parameters(k);
-    terms()[g].part->assign_all(parameters, other.weights().data());
-  }
-  restore_held();
-}
-
 void Model::read(double* coordinates) const {
   coordinates = std::ranges::copy(joint_.log_weights(), coordinates).out;
   for (const Term& term : terms()) coordinates = std::ranges::copy(term.part->coordinates(), coordinates).out;
@@ -188,39 +182,89 @@ Model::FreeWeights Model::free_weights(std::span<const double> totals) const {
   return free;
 }
 
+FamilySums Model::raw_sums(const Statistics& statistics, size_t term) const {
+  const double* sums = statistics.family_sums();
+  for (size_t t = 0; t < term; ++t) sums += terms()[t].part->components() * terms()[t].part->sums_size();
+  return {&statistics.totals()[terms()[term].first], sums};
+}
+
+std::span<const double> Model::weight_totals(const Statistics& statistics) const {
+  return statistics.edited_.empty() ? statistics.totals() : std::span(statistics.edited_).first(components());
+}
+
 template <class Visit>
 void Model::for_each_family(const Statistics& statistics, double* coordinates, const Visit& visit) const {
-  const double* sums = statistics.family_sums();
+  size_t edited = components();
   coordinates += components();
-  for (const Term& term : terms()) {
-    visit(*term.part, FamilySums{&statistics.totals()[term.first], sums}, coordinates);
-    sums += term.part->components() * term.part->sums_size();
-    coordinates += term.part->coordinates().size();
+  for (size_t t = 0; t < terms().size(); ++t) {
+    const Family& family = *terms()[t].part;
+    if (statistics.edited_.empty()) {
+      visit(family, raw_sums(statistics, t), coordinates);
+    } else {
+      const double* totals = &statistics.edited_[edited];
+      visit(family, FamilySums{totals, totals + 2 * family.components(), totals + family.components()}, coordinates);
+    }
+    edited += family.components() * (2 + family.sums_size());
+    coordinates += family.coordinates().size();
   }
 }
 
-Evaluation Model::evaluate(const Statistics& statistics) const {
+// The weights take in the families' log factors, so the penalty swaps their part of the log-likelihood for that of the
+// components' shares. Held weights cannot, so with those the factors are left out.
+double Model::score_weights(const Statistics& statistics, const double* log_factors, double* totals) const {
+  if (!specification_->held_weights.empty()) return 0;
+  const double all = statistics.total_weight() + kPriorRows * real(components());
+  double penalty = 0;
+  double sum = 0;
+  for (size_t k = 0; k < components(); ++k) {
+    const double rows = statistics.totals()[k] + kPriorRows;
+    penalty += statistics.totals()[k] * joint_.log_weights()[k] - rows * std::log(rows / all);
+    sum += totals[k] = rows * std::exp(log_factors[k]);
+  }
+  for (size_t k = 0; k < components(); ++k) totals[k] *= all / sum;
+  return penalty;
+}
+
+Evaluation Model::evaluate(Statistics& statistics) {
   const double log_likelihood = statistics.log_likelihood();
-  return {.log_likelihood = log_likelihood,
-          .error = 4 * kEpsilon * (std::abs(log_likelihood) + statistics.total_weight())};
+  Evaluation found{log_likelihood, 0, 4 * kEpsilon * (std::abs(log_likelihood) + statistics.total_weight())};
+  if (std::ranges::none_of(specification_->groups, &Group::has_prior) || !(log_likelihood > -kInf)) return found;
+
+  std::vector<double>& edited = statistics.edited_;
+  edited.assign(components() * (2 + 2 * terms().size()) + family_sums_size_, 0.0);
+  double* log_factors = &edited[edited.size() - components()];
+  double* next = std::ranges::copy(statistics.totals(), edited.data()).out;
+  for (size_t t = 0; t < terms().size(); ++t) {
+    Family& family = *terms()[t].part;
+    const FamilySums raw = raw_sums(statistics, t);
+    const EditedSums own{next, next + 2 * family.components(), next + family.components(), log_factors};
+    std::copy_n(raw.totals, family.components(), own.totals);
+    next = std::copy_n(raw.sums, family.components() * family.sums_size(), own.sums);
+    if (family.group().has_prior()) found.penalty += family.apply_prior(raw, own);
+  }
+  found.error += 4 * kEpsilon * std::abs(found.penalty);
+  if (specification_->objective() != Objective::score) return found;
+  found.penalty += score_weights(statistics, log_factors, edited.data());
+  found.error += kScoreError;
+  return found;
 }
 
 void Model::maximise(const Statistics& statistics, Step step, double* next) const {
   read(next);
-  const FreeWeights free = free_weights(statistics.totals());
+  const FreeWeights free = free_weights(weight_totals(statistics));
   for (size_t k = 0; k < components() && free.total > 0 && free.share > 0; ++k) {
     if (!weight_held_[k])
-      next[k] = std::max(std::log(statistics.totals()[k] / free.total * free.share), kLeastLogWeight);
+      next[k] = std::max(std::log(weight_totals(statistics)[k] / free.total * free.share), kLeastLogWeight);
   }
   for_each_family(statistics, next,
                   [&](const Family& family, FamilySums sums, double* own) { family.maximise(sums, step, own); });
 }
 
 void Model::gradient(const Statistics& statistics, double* out) const {
-  const FreeWeights free = free_weights(statistics.totals());
+  const FreeWeights free = free_weights(weight_totals(statistics));
   for (size_t k = 0; k < components(); ++k) {
     const bool is_free = !weight_held_[k] && free.share > 0;
-    out[k] = is_free ? statistics.totals()[k] - free.total * std::exp(joint_.log_weights()[k]) / free.share : 0;
+    out[k] = is_free ? weight_totals(statistics)[k] - free.total * std::exp(joint_.log_weights()[k]) / free.share : 0;
   }
   for_each_family(statistics, out,
                   [](const Family& family, FamilySums sums, double* own) { family.gradient(sums, own); });

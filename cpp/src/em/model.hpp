@@ -15,6 +15,7 @@ class Statistics {
   void resize(size_t components, size_t family_sums) {
     components_ = components;
     values_.resize(kHeader + 2 * components + family_sums);
+    edited_.clear();
   }
   std::span<double> values() { return values_; }
   std::span<const double> values() const { return values_; }
@@ -33,6 +34,9 @@ class Statistics {
  private:
   size_t components_ = 0;
   std::vector<double> values_;
+  // Under a prior, Model::evaluate puts here the totals for the weights, then each term's totals, extras and sums.
+  std::vector<double> edited_;
+  friend class Model;
 };
 
 // A mixture while it is being fitted. Its coordinates are the log weights, then those of each family.
@@ -69,8 +73,6 @@ class Model {
   void copy_shared(const Model& other);
   // Puts back what is held after those, and prepares.
   void restore_held();
-  // Takes the parameters of a model that differs only in its form, and restores what is held.
-  void adopt(const Model& other);
 
   size_t coordinate_count() const { return coordinate_count_; }
   void read(double* coordinates) const;
@@ -78,12 +80,14 @@ class Model {
   bool write(const double* coordinates);
   bool prepare();
 
+  FamilySums raw_sums(const Statistics& statistics, size_t term) const;
   size_t family_sums_size() const { return family_sums_size_; }
   void accumulate(const Block& block, double* scratch, const double* responsibilities, double* family_sums) const;
   void finish_sums(double* family_sums) const;
   // Adds what rows of this total weight, drawn from the model, would give on average.
   void add_expected(double weight, Statistics& statistics) const;
-  Evaluation evaluate(const Statistics& statistics) const;
+  // Also adds the prior to the statistics, so it must come before the next two.
+  Evaluation evaluate(Statistics& statistics);
   void maximise(const Statistics& statistics, Step step, double* next) const;
   void gradient(const Statistics& statistics, double* out) const;
 
@@ -95,6 +99,8 @@ class Model {
     double share;  // of the whole weight
     double total;  // of their responsibilities
   };
+  std::span<const double> weight_totals(const Statistics& statistics) const;
+  double score_weights(const Statistics& statistics, const double* log_factors, double* totals) const;
   FreeWeights free_weights(std::span<const double> totals) const;
   template <class Visit>
   void for_each_family(const Statistics& statistics, double* coordinates, const Visit& visit) const;

@@ -1,6 +1,7 @@
 #include "em/specification.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace bellmix {
 namespace {
@@ -19,18 +20,24 @@ Specification Specification::with_components(size_t count) const {
   return other;
 }
 
-Specification Specification::in_form(const FormDescriptor& form) const {
+Specification Specification::with_objective(Objective objective) const {
   Specification other = *this;
   for (GroupPointer& group : other.groups) {
-    if (group->form == nullptr) continue;
     Group changed = *group;
-    changed.form = &form;
+    changed.settings.objective = objective;
+    changed.shrinkage.clear();
     group = std::make_shared<const Group>(std::move(changed));
   }
-  std::erase_if(other.held, [&](const HeldParameter& own) {
-    return groups[own.group]->form != nullptr && is_scale(groups[own.group]->kind().role_of(own.value.name));
-  });
   return other;
+}
+
+const ColumnProfile& Specification::profile(size_t column) const {
+  for (const GroupPointer& group : groups) {
+    const auto place = std::ranges::lower_bound(group->columns, column);
+    if (place != group->columns.end() && *place == column)
+      return group->profiles[static_cast<size_t>(place - group->columns.begin())];
+  }
+  throw std::out_of_range("no group has this column");
 }
 
 }  // namespace bellmix

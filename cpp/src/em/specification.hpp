@@ -32,8 +32,10 @@ struct Specification {
   bool singles_out_components() const;
   // With no background, and only what is held in every component.
   Specification with_components(size_t count) const;
-  // In another form, with the scales free.
-  Specification in_form(const FormDescriptor& form) const;
+  // With no shrinkage.
+  Specification with_objective(Objective objective) const;
+  Objective objective() const { return groups[0]->settings.objective; }
+  const ColumnProfile& profile(size_t column) const;
 };
 
 }  // namespace bellmix

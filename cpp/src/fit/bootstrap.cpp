@@ -68,9 +68,10 @@ std::vector<MixtureFit> bootstrap(const Mixture& model, const DataArgument& x, s
   refit.progress = nullptr;
   check_request(refit, x.columns(), components);
   MemorySource source(Observations(x, options.sample_weight));
-  const Dataset data(source, x.is_table(), options.columns);
+  const Dataset data(source, x.is_table(), options.columns, options.weight_type);
   problem_for(data, components, refit);  // refuses what no resample is to blame for
-  const bool are_counts = options.sample_weight && data.counts().whole_weights && data.n_samples() < 0x1p53;
+  data.weights().require_certain("resampling depends");
+  const bool are_counts = options.sample_weight && data.weights().are_copies && data.n_samples() < 0x1p53;
 
   std::vector<std::optional<MixtureFit>> slots(count);
   // Large data keep the threads busy within one fit, and would need a copy of the weights for each.
@@ -81,6 +82,8 @@ std::vector<MixtureFit> bootstrap(const Mixture& model, const DataArgument& x, s
                                                      : resampled_rows(x.rows(), options.sample_weight, stream);
       FitOptions own = refit;
       own.sample_weight = weights;
+      own.weight_type =
+          are_counts || !options.sample_weight ? WeightType::counts : options.weight_type.value_or(WeightType::survey);
       try {
         slots[index] = fit_mixture(x, components, own);
       } catch (const std::invalid_argument& error) {

@@ -8,6 +8,7 @@
 #include "fit/conversion.hpp"
 #include "fit/entry_points.hpp"
 #include "fit/options.hpp"
+#include "fit/point_masses.hpp"
 #include "fit/report.hpp"
 #include "fit/translate.hpp"
 
@@ -23,8 +24,11 @@ FitOptions options_for_one(const FamilyDescriptor& family, std::string_view kind
   for (const Parameter& held : given) {
     if (held.values.empty()) fail(held.name, " must not be empty");
     if (held.name == "weight") fail("a ", kind, " has no parameter 'weight' to hold");
-    if (!circular || (held.name != "period" && held.name != "low"))
+    if (kind_named(kind).role_of(held.name) == Role::tail && held.values.size() == 2) {
+      options.df_bounds = {held.values[0], held.values[1]};
+    } else if (!circular || (held.name != "period" && held.name != "low")) {
       options.fixed.push_back({0, held.name, held.values, held.shape});
+    }
   }
   return options;
 }
@@ -44,7 +48,7 @@ void shrink_to_point(DistributionFit& fit) {
 MixtureFit fit_source(Source& source, size_t n_components, const FitOptions& options) {
   const ThreadScope threads(options.threads);
   check_request(options, source.columns(), n_components);
-  const Dataset data(source, source.is_table(), options.columns);
+  const Dataset data(source, source.is_table(), options.columns, options.weight_type);
   return report(data, options, solve(problem_for(data, n_components, options), options));
 }
 
@@ -77,17 +81,19 @@ DistributionFit fit_distribution_on_source(std::string_view kind, Source& source
     fail(kind, " is fitted to X of shape ", is_table ? "(n, d)" : "(n,)", ", but X has ",
          source.is_table() ? std::to_string(source.columns()) + " columns" : "one axis");
   }
-  const FitOptions options = options_for_one(family, kind, given);
+  FitOptions options = options_for_one(family, kind, given);
   check_request(options, source.columns(), 1);
   const Observations* rows = source.rows();
   if (family.closed_form != nullptr && options.fixed.empty() && rows != nullptr && !rows->is_weighted()) {
     if (const std::optional<Distribution> found = family.closed_form(rows->values(), is_table, options.circle))
       return {found->with_columns(std::move(columns)), true};
   }
+  if (!family.has(Role::tail)) options.prior = Prior::none;
   const Dataset data(source, is_table, std::move(columns));
   const Solution solution = solve(problem_for(data, 1, options), options);
   DistributionFit fit{components_of(solution.model, is_table)[0], solution.stop_reason == StopReason::converged,
                       !solution.collapsed.empty(), solution.model.redundant_columns(), solution.stop_reason};
+  if (fit.collapsed) fit.point_masses = point_masses_of(data, solution.model, solution.statistics);
   shrink_to_point(fit);
   fit.distribution = fit.distribution.with_columns(data.names());
   return fit;

@@ -23,9 +23,10 @@ struct Partial {
 
 constexpr std::array kPartialOptions = {
     Partial{"df is", [](Described family) { return family.has(Role::tail); },
-            [](const FitOptions& options) { return options.df || options.tied_df; },
+            [](const FitOptions& options) { return options.df || options.tied_df || options.df_bounds; },
             [](FitOptions& options) {
               options.df.reset();
+              options.df_bounds.reset();
               options.tied_df = false;
             }},
     Partial{
@@ -81,6 +82,10 @@ void check_values(const FitOptions& options) {
     fail("reg_covar must be finite and at least 0, but is ", added);
   }
   if (options.df && options.tied_df) fail("df cannot be both held and tied");
+  if (const DfBounds bounds = options.df_bounds.value_or(DfBounds{});
+      !(bounds.low >= 1e-3 && bounds.low <= bounds.high))
+    fail("the bounds of df must have 0.001 <= low <= high, but are ", bounds.low, " and ", bounds.high);
+  if (options.df && options.df_bounds) fail("df cannot be both held and bounded");
   if (options.fixed_components && !options.init) fail("fixed='components' needs init");
 }
 

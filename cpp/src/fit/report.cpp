@@ -5,6 +5,7 @@
 
 #include "bellmix/criteria.hpp"
 #include "fit/conversion.hpp"
+#include "fit/point_masses.hpp"
 
 namespace bellmix {
 namespace {
@@ -39,6 +40,12 @@ std::string_view to_string(StopReason reason) {
   return kNames.at(static_cast<size_t>(reason));
 }
 
+size_t MixtureFit::n_spurious() const {
+  return static_cast<size_t>(std::ranges::count_if(collapsed, [&](size_t k) {
+    return std::ranges::find(point_masses, k, &PointMass::component) == point_masses.end();
+  }));
+}
+
 MixtureFit report(const Dataset& data, const FitOptions& options, const Solution& solution) {
   const std::vector<Distribution> components = components_of(solution.model, data.is_table());
   const std::vector<double> weights = weights_of(solution.model);
@@ -51,7 +58,7 @@ MixtureFit report(const Dataset& data, const FitOptions& options, const Solution
       .model = Mixture(Mixture(picked(components, order), picked(weights, order)).with_columns(data.names())),
       .family = options.family,
       .covariance_type = options.covariance_type,
-      .log_likelihood = likelihood_as_written(data, solution, components),
+      .log_likelihood = likelihood_as_written(data, solution, components) * data.reported_share(),
       .n_parameters = solution.model.free_parameters(),
       .n_samples = data.n_samples(),
       .converged = solution.stop_reason == StopReason::converged,
@@ -59,12 +66,23 @@ MixtureFit report(const Dataset& data, const FitOptions& options, const Solution
       .initial_log_likelihood = solution.initial_log_likelihood,
       .history = solution.history,
       .redundant_columns = solution.model.redundant_columns()};
+  const std::vector<PointMass> masses = point_masses_of(data, solution.model, solution.statistics);
   for (size_t place = 0; place < order.size(); ++place) {
-    if (std::ranges::binary_search(solution.collapsed, order[place])) fit.collapsed.push_back(place);
+    const size_t k = order[place];
+    const size_t before = fit.point_masses.size();
+    for (const PointMass& mass : masses) {
+      if (mass.component == k) fit.point_masses.push_back({place, mass.column, mass.value});
+    }
+    if (fit.point_masses.size() > before || std::ranges::binary_search(solution.collapsed, k))
+      fit.collapsed.push_back(place);
+    const auto is_shrunk = [k](const GroupPointer& group) {
+      return k < group->shrinkage.size() && !group->shrinkage[k].empty();
+    };
+    if (std::ranges::any_of(solution.model.specification().groups, is_shrunk)) fit.shrunk.push_back(place);
   }
   fit.bic = bic(fit.log_likelihood, fit.n_parameters, fit.n_samples);
   fit.aic = aic(fit.log_likelihood, fit.n_parameters);
-  fit.icl = fit.bic - 2 * solution.statistics.log_certainty();
+  fit.icl = fit.bic - 2 * solution.statistics.log_certainty() * data.reported_share();
   return fit;
 }
 

@@ -37,7 +37,7 @@ Entry fitted(Problem problem, const FitOptions& options, Effort effort, const Mo
 
 // All collapsed fits rank alike, since a larger count has more components to lose.
 Standing standing_of(const MixtureFit& fit, Criterion criterion) {
-  return {std::min<size_t>(fit.collapsed.size(), 1),
+  return {std::min<size_t>(fit.n_spurious(), 1),
           -std::array{fit.bic, fit.aic, fit.icl}.at(static_cast<size_t>(criterion))};
 }
 
@@ -128,8 +128,9 @@ Selection select_on_source(Source& source, const Candidates& candidates, const F
   for (const FitOptions& variant : variants) {
     for (const size_t count : {counts.front(), counts.back()}) check_request(variant, source.columns(), count);
   }
-  const Dataset data(source, source.is_table(), options.columns);
+  const Dataset data(source, source.is_table(), options.columns, options.weight_type);
   data.check_count(counts.back());
+  data.weights().require_certain("the criteria depend");
 
   // Progress is reported on the caller's thread alone.
   const bool is_small = data.usable_rows() * data.width() < kSmallCells;

@@ -1,59 +1,119 @@
 #include "fit/solve.hpp"
 
-#include <cmath>
-#include <utility>
+#include <algorithm>
 
-#include "em/ascent.hpp"
+#include "fit/blur.hpp"
+#include "fit/finish.hpp"
+#include "fit/point_masses.hpp"
 #include "search/single_start.hpp"
-#include "search/soundness.hpp"
 
 namespace bellmix {
 namespace {
 
-constexpr size_t kDefaultMaxIter = 10'000;
-
-Solution run_on_all_rows(const Problem& problem, const FitOptions& options, Model start) {
-  Ascent run(std::move(start), problem.data.source(), problem.runs.accelerate && !options.last_change_from);
-  const double initial = run.evaluation().log_likelihood;
-  if (!(initial > -1e300)) {
-    if (options.init || !options.fixed.empty())
-      fail("some rows of X have zero density under the starting or held parameters");
-    fail_numerically("some rows of X have zero density under the best start that was found");
-  }
-  const double rows = problem.data.n_samples();
-  std::vector<double> history;
-  double earlier = options.last_change_from.value_or(0);
-  StopReason reason = StopReason::max_iter;
-  while (history.size() < options.max_iter.value_or(kDefaultMaxIter) && reason == StopReason::max_iter) {
-    const double mean = run.evaluation().value() / rows;
-    const double change = mean - std::exchange(earlier, mean);
-    run.step();
-    if (run.has_failed()) fail_numerically("the fit left the range of float64: rescale X, or check init");
-    history.push_back(run.evaluation().log_likelihood);
-    if (options.progress({history.size(), history.back(), run.remaining_gain() / rows}) == Next::stop)
-      reason = StopReason::callback;
-    const bool ended =
-        options.last_change_from ? std::abs(change) < options.tol : run.remaining_gain() < options.tol * rows;
-    if (ended) reason = run.fall() > options.tol * rows ? StopReason::stalled : StopReason::converged;
-  }
-  return {run.model(), run.statistics(),
-          initial,     std::move(history),
-          reason,      collapsed_components(run.model(), run.statistics(), evidence_of(problem.data))};
+// With no more distinct rows than components, each is a point mass, and there is nothing to weigh.
+bool can_score(const Problem& problem) {
+  const std::vector<GroupPointer>& groups = problem.specification().groups;
+  if (!std::ranges::all_of(groups, [](const GroupPointer& group) { return group->family->has_prior; })) return false;
+  const auto has_more_levels = [&](const GroupPointer& group) {
+    return std::ranges::any_of(group->profiles,
+                               [&](const ColumnProfile& column) { return column.ties.levels > problem.components(); });
+  };
+  if (std::ranges::any_of(groups, has_more_levels)) return true;
+  const std::vector<double>& firsts = problem.data.glance().distinct_rows();
+  return firsts.size() - static_cast<size_t>(std::ranges::count(firsts, 0.0)) > problem.components();
 }
+
+class Solver {
+ public:
+  Solver(const Problem& problem, const FitOptions& options)
+      : problem_(problem),
+        options_(options),
+        is_plain_(options.tol == 0 || !problem.runs.accelerate || options.last_change_from),
+        can_score_(can_score(problem)),
+        may_shrink_(can_score_ && options.prior == Prior::automatic && !is_plain_) {}
+
+  // One component cannot sit on some of the ties, so the likelihood itself serves, unless there are too few rows.
+  Solution from_one_component() const {
+    Solution solution = run(options_.init ? problem_.start : single_start(problem_));
+    const Family& family = *solution.model.terms()[0].part;
+    const double rows = problem_.data.evidence();
+    const bool is_flat = family.group().has_correlations() && rows <= real(family.group().columns.size());
+    const bool is_spike = rows < family.rows_needed() && family.is_spike(0);
+    return may_shrink_ && (is_flat || is_spike) ? by_score(problem_.start, solution) : solution;
+  }
+
+  Solution from_init() const {
+    if (!may_shrink_) return run(problem_.start);
+    Solution solution = run(under(Objective::finish, problem_.start));
+    return is_determined(solution) ? solution : by_score(problem_.start, solution);
+  }
+
+  Solution by_search(Effort effort, const Model* lead) const {
+    if (!can_score_) return run(search_for_start(problem_, effort, lead).model);
+    const bool wants_likelihood = options_.prior == Prior::none;
+    Optimum best =
+        search_for_start(scored_problem(), wants_likelihood ? std::min(effort, Effort::pilot) : effort, lead);
+    const Model plain = under(Objective::likelihood, best.model);
+    const auto by_likelihood = [&] { return search_for_start(problem_, effort, lead, &plain); };
+    // Where the score would rather have fewer components, the likelihood places those that were asked for.
+    if (!best.is_sound()) return end_from(by_likelihood().model);
+    const Statistics statistics = statistics_of(best.model);
+    // Beside a true point mass the likelihood has no highest value, so the score decides.
+    if (wants_likelihood)
+      return run(masses_to_pin(problem_.data, best.model, statistics).empty() ? by_likelihood().model : plain);
+    if (blur_may_mislead(best.model, statistics)) {
+      const Optimum other = by_likelihood();
+      const Statistics others = statistics_of(other.model);
+      if (other.is_sound() && has_enough_rows(other.model, others) && is_clear_of_ties(other.model, others))
+        return end_from(other.model);
+    }
+    return may_shrink_ ? finish(problem_, options_, std::move(best.model), statistics) : run(plain);
+  }
+
+ private:
+  static Model under(Objective objective, const Model& model) {
+    return model.under(model.specification().with_objective(objective));
+  }
+
+  Solution run(Model start) const { return final_run(problem_, options_, std::move(start)); }
+
+  Problem scored_problem() const {
+    Problem scored{problem_.data, under(Objective::score, problem_.start), problem_.runs};
+    scored.runs.accelerate = true;
+    return scored;
+  }
+
+  Statistics statistics_of(const Model& model) const {
+    Statistics statistics;
+    problem_.data.source().statistics(model, {}, statistics);
+    return statistics;
+  }
+
+  Solution end_from(const Model& plain) const {
+    if (!may_shrink_) return run(plain);
+    const Model scored = under(Objective::score, plain);
+    return finish(problem_, options_, scored, statistics_of(scored));
+  }
+
+  Solution by_score(const Model& start, const Solution& unshrunk) const {
+    if (unshrunk.stop_reason == StopReason::callback) return unshrunk;
+    const Optimum end = climb(scored_problem(), under(Objective::score, start));
+    return end.is_sound() ? finish(problem_, options_, end.model, statistics_of(end.model)) : end_from(unshrunk.model);
+  }
+
+  const Problem& problem_;
+  const FitOptions& options_;
+  bool is_plain_;
+  bool can_score_;
+  bool may_shrink_;
+};
 
 }  // namespace
 
 Solution solve(const Problem& problem, const FitOptions& options, Effort effort, const Model* lead) {
-  const auto finish = [&](Model start) { return run_on_all_rows(problem, options, std::move(start)); };
-  if (options.init) return finish(problem.start);
-  if (problem.start.components() == 1) return finish(single_start(problem));
-  Start start = search_for_start(problem, effort, lead);
-  Solution solution = finish(std::move(start.model));
-  if (solution.collapsed.empty() || !start.sound || effort != Effort::full ||
-      solution.stop_reason == StopReason::callback)
-    return solution;
-  Solution other = finish(search_for_start(problem, Effort::thorough, &solution.model).model);
-  return other.collapsed.size() < solution.collapsed.size() ? std::move(other) : std::move(solution);
+  const Solver solver(problem, options);
+  if (problem.start.components() == 1) return solver.from_one_component();
+  return options.init ? solver.from_init() : solver.by_search(effort, lead);
 }
 
 }  // namespace bellmix

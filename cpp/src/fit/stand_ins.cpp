@@ -93,20 +93,23 @@ StandIns stand_ins_of(const OnlineFit& state, const DataView& batch, const FitOp
   return found;
 }
 
+Distribution with_column(const Distribution& component, size_t column, double deviation, std::optional<double> loc) {
+  return edited(component, column, [&](Parameter& parameter, Role role, size_t j, const std::optional<Turn>& turn) {
+    std::vector<double>& values = parameter.values;
+    if (role == Role::location && loc) values[j] = *loc;
+    if (role == Role::deviation) values[0] = deviation;
+    if (role == Role::concentration) values[0] = 1 / square(deviation * 2 * kPi / turn.value().period);
+    if (role != Role::matrix) return;
+    const size_t d = parameter.shape.size() == 2 ? parameter.shape[0] : 0;
+    for (size_t i = 0; i < d; ++i) values[j * d + i] = values[i * d + j] = 0;
+    values[j * d + j] = std::max(square(deviation), 1e-300);
+  });
+}
+
 std::vector<Distribution> with_deviations(std::vector<Distribution> components, const Deviations& deviations,
                                           double factor) {
-  for (const auto& entry : deviations) {
-    const double deviation = factor * entry.second;
-    const auto set = [deviation](Parameter& parameter, Role role, size_t j, const std::optional<Turn>& turn) {
-      std::vector<double>& values = parameter.values;
-      if (role == Role::deviation) values[0] = deviation;
-      if (role == Role::concentration) values[0] = 1 / square(deviation * 2 * kPi / turn.value().period);
-      if (role != Role::matrix) return;
-      const size_t d = parameter.shape.size() == 2 ? parameter.shape[0] : 0;
-      for (size_t i = 0; i < d; ++i) values[j * d + i] = values[i * d + j] = 0;
-      values[j * d + j] = std::max(square(deviation), 1e-300);
-    };
-    for (Distribution& component : components) component = edited(component, entry.first, set);
+  for (const auto& [column, deviation] : deviations) {
+    for (Distribution& component : components) component = with_column(component, column, factor * deviation);
   }
   return components;
 }

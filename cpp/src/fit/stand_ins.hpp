@@ -18,6 +18,10 @@ struct StandIns {
 
 StandIns stand_ins_of(const OnlineFit& state, const DataView& batch, const FitOptions& options);
 
+// A component with one column independent of the others, and with this deviation and location there.
+Distribution with_column(const Distribution& component, std::size_t column, double deviation,
+                         std::optional<double> loc = std::nullopt);
+
 // The components with these columns independent of the others, and with these deviations times `factor`.
 std::vector<Distribution> with_deviations(std::vector<Distribution> components, const Deviations& deviations,
                                           double factor = 1);

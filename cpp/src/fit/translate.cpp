@@ -120,7 +120,8 @@ Group plain_group(const FitOptions& options, Columns columns, bool multivariate)
   return {.family = &family,
           .columns = std::move(columns),
           .form = family.has_forms ? &form_of(options.covariance_type) : nullptr,
-          .settings = {multivariate, options.tied_df, options.reg_covar.value_or(0)}};
+          .settings = {multivariate, options.tied_df, options.reg_covar.value_or(0),
+                       options.df_bounds.value_or(DfBounds{})}};
 }
 
 Problem problem_for(const Dataset& data, size_t components, const FitOptions& options) {

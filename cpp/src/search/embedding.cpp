@@ -69,7 +69,8 @@ size_t Embedding::place(const Sample& sample, const Group& group, Metric metric,
       ++at;
       continue;
     }
-    const double spread = group.is_spherical() && metric == Metric::spread ? widest : column.spread;
+    double spread = group.is_spherical() && metric == Metric::spread ? widest : column.spread;
+    if (metric == Metric::range) spread = std::max(spread, (column.high - column.low) / kNear);
     const double gain = metric == Metric::local ? std::min(spread / column.local_spread, kMostLocalGain) : 1;
     for (size_t i = rows.first; i < rows.end; ++i) cell(i, at) = gain * drawn_in((values[i] - column.centre) / spread);
   }

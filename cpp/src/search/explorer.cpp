@@ -36,6 +36,28 @@ void Explorer::explore(const Budget& allowed) {
   }
 }
 
+void Explorer::reassign_rows(const Budget& allowed) {
+  const Model& first = finalists_[0].model;
+  const Family& family = *first.terms()[0].part;
+  const double fewest = std::ranges::min(first.weights()) * sample().total_weight();
+  if (!family.group().has_correlations() || fewest >= family.rows_needed() || !can_repair()) return;
+  for (size_t wave = 0, idle = 0; wave < budget::kMostFoldWaves && idle < budget::kLeastPatience; ++wave) {
+    const bool improved = run_wave(kWave, [&](size_t fold) {
+      Stream stream = stream_.branch(wave).branch(kWave);
+      std::vector<size_t> kept;
+      for (size_t row = 0; row < sample().size(); ++row) {
+        if (stream.below(kWave) != fold || row < 2) kept.push_back(row);
+      }
+      const Arena others(sample().subset(kept, std::vector<double>(kept.size(), 1.0)));
+      Ascent run(finalists_[0].model, others.weighted, false);
+      run.step();
+      return run.model();
+    });
+    idle = improved ? 0 : idle + 1;
+    if (!improved && cost_ > allowed.most_cost) return;
+  }
+}
+
 const Embedding& Explorer::points(Metric metric) {
   std::optional<Embedding>& points = embeddings_.at(static_cast<size_t>(metric));
   if (!points) points.emplace(sample(), problem_.specification(), metric);

@@ -35,9 +35,7 @@ class Explorer {
 
   const Sample& sample() const { return arena_.sample; }
   std::vector<Optimum>& finalists() { return finalists_; }
-  double pass_cost() const {
-    return problem_.start.search_cost() * real(sample().size()) + policy::budget::kPassOverhead;
-  }
+  double pass_cost() const { return step_cost(problem_.start, sample().size()) + policy::budget::kPassOverhead; }
 
   void try_models(const std::vector<Model>& models);
 
@@ -46,6 +44,9 @@ class Explorer {
 
   // Alternates waves of fresh starts with waves of repairs to the best optimum so far.
   void explore(const Budget& allowed);
+
+  // A component with few rows bends to each of them, and so keeps it. These runs start from fits that leave rows out.
+  void reassign_rows(const Budget& allowed);
 
  private:
   const Embedding& points(Metric metric);
@@ -66,7 +67,7 @@ class Explorer {
   double margin_;
   size_t iterations_;
   Stream stream_;
-  std::array<std::optional<Embedding>, 3> embeddings_;
+  std::array<std::optional<Embedding>, 4> embeddings_;
   std::vector<Optimum> finalists_;  // the best first
   std::optional<Repairs> repairs_;  // of the best
   size_t repair_count_ = 0;

@@ -78,7 +78,7 @@ struct Ball {
 };
 
 // A scan statistic: of the balls about some rows, the one that is most crowded beside a ball of eight times its volume.
-Ball crowded_ball(const Embedding& points, Stream& stream) {
+Ball crowded_ball(const Embedding& points, const std::vector<bool>& is_taken, Stream& stream) {
   constexpr int kShells = 48;      // of doubling squared radius
   constexpr int kInnermost = -36;  // the exponent of the first
   const auto dimension = static_cast<int>(points.dimension());
@@ -90,7 +90,9 @@ Ball crowded_ball(const Embedding& points, Stream& stream) {
   Ball best{points.point(0), 0};
   double highest = -kInf;
   for (size_t attempt = 0; attempt < centres; ++attempt) {
-    const std::vector<double> centre = points.point(stream.below(points.size()));
+    const size_t row = stream.below(points.size());
+    if (is_taken[row]) continue;
+    const std::vector<double> centre = points.point(row);
     points.squared_distances(centre.data(), distances.data());
     const double stretch = 1 + stream.uniform();
     std::array<unsigned, kShells + 2> within{};
@@ -156,14 +158,21 @@ std::vector<int> partition(const Embedding& points, size_t count, Seeding seedin
     for (int& label : labels) label = static_cast<int>(stream.uniform() * real(count));
     return labels;
   }
-  std::vector<int> labels = voronoi_cells(points, count - 1, false, stream);
-  Ball ball =
-      seeding == Seeding::crowd ? crowded_ball(points, stream) : Ball{centre_of_cell(points, seeding, stream), 0};
-  const std::vector<double> distances = distances_from(points, ball.centre);
-  const double radius =
-      ball.squared_radius > 0 ? ball.squared_radius : cell_radius(distances, points.width(), seeding, stream);
-  for (size_t i = 0; i < labels.size(); ++i)
-    labels[i] = distances[i] <= radius ? static_cast<int>(count - 1) : labels[i];
+  const size_t carved = seeding == Seeding::crowds ? std::min(count - 1, kMostCrowds) : 1;
+  std::vector<int> labels = voronoi_cells(points, count - carved, false, stream);
+  std::vector<bool> is_taken(labels.size());
+  for (size_t cell = count - carved; cell < count; ++cell) {
+    const Ball ball = seeding == Seeding::crowd || seeding == Seeding::crowds
+                          ? crowded_ball(points, is_taken, stream)
+                          : Ball{centre_of_cell(points, seeding, stream), 0};
+    const std::vector<double> distances = distances_from(points, ball.centre);
+    const double radius =
+        ball.squared_radius > 0 ? ball.squared_radius : cell_radius(distances, points.width(), seeding, stream);
+    for (size_t i = 0; i < labels.size(); ++i) {
+      if (distances[i] <= radius) labels[i] = static_cast<int>(cell);
+      if (distances[i] <= kCrowdsApart * radius) is_taken[i] = true;
+    }
+  }
   return labels;
 }
 

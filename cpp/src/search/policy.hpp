@@ -2,7 +2,7 @@
 
 // Every constant that decides where the search looks and when it stops. None has a unit of the data. Work is counted
 // in Model::search_cost(), roughly cycles, and never on a clock, so that results repeat. A change here changes fits:
-// check it with `python -m benchmarks.fits.success`.
+// check it with `python -m benchmarks.fits.quality` and `benchmarks.fits.success`.
 
 #include <array>
 #include <cstddef>
@@ -16,10 +16,11 @@ using std::size_t;
 enum class Metric : std::uint8_t {
   spread,    // each by its robust spread
   local,     // each by its spread within clusters
+  range,     // each by its range, which keeps flags and sparse columns small
   whitened,  // all together, so that they are uncorrelated
 };
 
-// The last four carve out one cell, and divide the other rows as random_rows does.
+// The last five carve out cells, and divide the other rows as random_rows does.
 enum class Seeding : std::uint8_t {
   k_means,        // greedy k-means++, then Lloyd's iterations
   random_rows,    // the cells around rows drawn at random
@@ -28,6 +29,7 @@ enum class Seeding : std::uint8_t {
   neighbourhood,  // the rows around one, for a small cluster among others
   outskirts,      // the rows around a remote one, for a rare cluster
   crowd,          // rows that lie unusually close together, for a spike
+  crowds,         // several of those
 };
 
 namespace policy {
@@ -50,7 +52,6 @@ constexpr double kCheapPass = 2e6;
 // Bounds the memory of a sample. Narrow rows count as this wide, for what the search keeps beside them.
 constexpr size_t kMostCells = size_t{1} << 22;
 constexpr size_t kLeastWidth = 64;
-constexpr size_t kLeastWidthIfThorough = 32;
 // Chance moves the difference between two optima by about the root of their parameters. So many of those are a tie.
 constexpr double kTieInRoots = 2;
 }  // namespace samples
@@ -72,6 +73,7 @@ constexpr double kLeastForTwo = 5e6;
 constexpr size_t kLeastPatience = 2;
 constexpr size_t kMostAddedPatience = 8;
 constexpr size_t kSecondPatience = 3;
+constexpr size_t kMostFoldWaves = 8;
 // A gain above the number of parameters shows that the search is far from done. It multiplies the budget by this,
 // until so many waves have brought none.
 constexpr double kSurge = 8;
@@ -82,6 +84,7 @@ constexpr size_t kEnoughHits = 4;
 constexpr size_t kFewComponents = 4;
 // What steps cost beside their passes.
 constexpr double kPassOverhead = 4000;
+constexpr double kStepRowsPerColumn = 7;  // factorising a matrix costs as much as so many rows
 constexpr double kLocalPassOverhead = 3000;
 constexpr double kRepairOverhead = 1e4;
 constexpr double kPassesToStart = 5;
@@ -124,15 +127,12 @@ struct Style {
 // In this order, round and round.
 inline constexpr std::array kStyles = {
     Style{Metric::spread, Seeding::k_means},       Style{Metric::whitened, Seeding::k_means},
-    Style{Metric::local, Seeding::k_means},        Style{Metric::whitened, Seeding::random_rows},
-    Style{Metric::spread, Seeding::random_rows},   Style{Metric::whitened, Seeding::k_means},
+    Style{Metric::local, Seeding::k_means},        Style{Metric::range, Seeding::k_means},
+    Style{Metric::spread, Seeding::random_rows},   Style{Metric::spread, Seeding::crowds},
     Style{Metric::whitened, Seeding::random_rows}, Style{Metric::whitened, Seeding::scattered},
-    Style{Metric::spread, Seeding::crowd},         Style{Metric::whitened, Seeding::random_rows},
+    Style{Metric::range, Seeding::k_means},        Style{Metric::whitened, Seeding::random_rows},
     Style{Metric::spread, Seeding::k_means},       Style{Metric::whitened, Seeding::neighbourhood},
     Style{Metric::whitened, Seeding::crowd}};
-// From this many columns, a free matrix for each component fits whatever rows it starts with, and EM stays there.
-// Simpler forms can still move, so their optima are tried too.
-constexpr size_t kColumnsForSimplerForms = 7;
 constexpr int kLloydIterations = 8;
 constexpr size_t kSettledOneIn = 100;  // Lloyd's iterations end once fewer rows move
 constexpr double kBackgroundWeight = 0.1;
@@ -153,6 +153,8 @@ constexpr double kCrowdOneIn = 5;
 constexpr int kCrowdRowsPerColumn = 8;
 constexpr int kCrowdSpareRows = 16;
 constexpr double kCrowdLuck = 0.5;
+constexpr size_t kMostCrowds = 6;
+constexpr double kCrowdsApart = 9;  // in squared radii
 }  // namespace starts
 
 namespace embedding {
@@ -174,7 +176,7 @@ struct Cut {
 };
 // Two a round, in this order. An odd count pairs them differently on each lap.
 inline constexpr std::array kCuts = {Cut{false, Seeding::k_means},     Cut{true, Seeding::outskirts},
-                                     Cut{true, Seeding::random_rows},  Cut{true, Seeding::crowd},
+                                     Cut{true, Seeding::random_rows},  Cut{true, Seeding::crowds},
                                      Cut{true, Seeding::core},         Cut{true, Seeding::k_means},
                                      Cut{true, Seeding::neighbourhood}};
 constexpr double kLeastResponsibility = 0.05;  // of a row that a refit takes
@@ -201,6 +203,10 @@ namespace soundness {
 constexpr double kRowsPerColumn = 10;
 constexpr double kRepeats = 10;
 constexpr size_t kMostRowsCompared = 20'000;
+// Under the score, a component with less than this share of the lightest row is empty.
+constexpr double kEmptyShare = 0.3;
+// Two components are copies if their log-densities differ by less on every row that either is likeliest for.
+constexpr double kCopyTolerance = 0.05;
 }  // namespace soundness
 
 namespace single {
@@ -212,6 +218,33 @@ constexpr size_t kIterations = 100;
 constexpr double kNarrowShare = 0.25;  // of the spread
 constexpr double kNarrowDf = 1;
 }  // namespace single
+
+namespace finish {
+// A component with too few rows is still released if the likelihood then gains over this, plus so much for each of its
+// parameters. It must keep this share of its rows.
+constexpr double kChanceGain = 10;
+constexpr double kChanceGainEach = 2;
+constexpr double kLeastKept = 0.5;
+constexpr double kMostTaken = 0.1;  // by a point mass: of its own rows, or of all the others
+constexpr double kGrown = 3;        // times the rows that it needs
+// Runs that may each shrink more components, before all are.
+constexpr int kAttempts = 3;
+// A component was drawn onto ties if its deviation fell to this share, and so many of its rows have one value.
+constexpr double kDrawnShare = 0.5;
+constexpr double kTiedShare = 0.2;
+// A point mass has this many rows. Its other rows lie within kMassWithin blurs, or within kNeighboursWithin if other
+// components explain each nearly as well; or else its deviation is under kBareShare of the blur.
+constexpr double kLeastMassRows = 4.5;
+constexpr double kMassWithin = 2;
+constexpr double kNeighboursWithin = 6;
+constexpr double kMostLossOfNeighbour = 10;
+constexpr size_t kRowsExamined = 16'384;
+constexpr double kBareShare = 0.01;
+// A component is clear of ties if the blur is under this share of its deviation, which is then over one step. The
+// blur's bias is about its cost times the overlap of the components, and is harmless up to so many nats.
+constexpr double kClearOfBlur = 0.4;
+constexpr double kHarmlessBias = 3;
+}  // namespace finish
 
 namespace selection {
 // A short search rarely falls further short of the full one's criterion than this, plus so much for each row.

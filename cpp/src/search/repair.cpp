@@ -91,7 +91,7 @@ Repairs::Refit Repairs::refit(std::vector<size_t> parents, size_t children, size
                problem_.runs.accelerate);
   Optimum found = run_trial(after, local.evidence, {kLocalIterations, kLocalPrecision});
   result.cost = real(after.passes() + policy::budget::kPassesToRefit) *
-                (after.model().search_cost() * real(rows.size()) + policy::budget::kLocalPassOverhead);
+                (step_cost(after.model(), rows.size()) + policy::budget::kLocalPassOverhead);
   if (!found.is_sound()) return result;
   result.gain = found.value() - before.evaluation().value();
   result.children = std::move(found.model);
@@ -180,7 +180,8 @@ Model Repairs::apply(const Move& move) const {
   double share = 0;
   for (const size_t k : places) share += weights[k];
   if (move.donor) places.push_back(*move.donor);
-  Model model = optimum_.model;
+  // A plain copy would keep the strengths of the prior that suited the old components.
+  Model model = optimum_.model.under(problem_.specification());
   for (size_t child = 0; child < places.size(); ++child) {
     model.copy_component(places[child], children, child);
     model.log_weights()[places[child]] += std::log(share);

@@ -37,32 +37,34 @@ std::vector<Model> models_of(std::vector<Optimum>& optima, std::vector<Model> mo
   return models;
 }
 
-// Runs the finalists on all rows until one is clearly ahead.
-Model race_on_all_rows(const Problem& problem, std::vector<Model> models) {
-  if (models.size() == 1) return std::move(models[0]);
+Optimum run_on_all_rows(const Problem& problem, Model start, size_t iterations, double bar) {
   const Dataset& data = problem.data;
-  TrialLimits limits{problem.runs.at_most(runs::kRaceIterations), runs::kRacePrecision * data.n_samples()};
+  const double precision = std::max(runs::kRacePrecision * data.evidence(), runs::kPrecision);
+  Ascent run(std::move(start), data.source(), problem.runs.accelerate);
+  return run_trial(run, evidence_of(data), {problem.runs.at_most(iterations), precision, bar});
+}
+
+// Runs the finalists until one is clearly ahead.
+Optimum race_on_all_rows(const Problem& problem, std::vector<Optimum> finalists) {
+  if (finalists.size() == 1) return std::move(finalists[0]);
   std::optional<Optimum> best;
-  for (Model& model : models) {
-    Ascent run(std::move(model), data.source(), problem.runs.accelerate);
-    Optimum end = run_trial(run, evidence_of(data), limits);
+  for (Optimum& finalist : finalists) {
+    const double bar = best && best->is_sound() ? best->value() : -kInf;
+    Optimum end = run_on_all_rows(problem, std::move(finalist.model), runs::kRaceIterations, bar);
     if (!best || end.beats(*best)) best = std::move(end);
-    if (best->is_sound()) limits.bar = best->value();
   }
-  return std::move(best.value().model);
+  return std::move(best.value());
 }
 
 // Enough rows for every component to show its shape, or all rows if that is not many more.
-size_t first_sample_size(const Problem& problem, Effort effort) {
+size_t first_sample_size(const Problem& problem) {
   const size_t rows = problem.data.usable_rows();
   const size_t width = problem.data.width();
   const size_t each = std::clamp(samples::kRowsPerParameter * problem.start.free_parameters() / problem.components(),
                                  samples::kLeastRowsPerComponent,
                                  samples::kLeastRowsPerComponent + samples::kMostRowsPerColumn * width);
   const size_t size = std::max(samples::kLeastRows, problem.components() * each);
-  if (rows <= samples::kWholeAtFirst * size) return rows;
-  if (effort != Effort::thorough) return size;
-  return std::clamp(samples::kMostCells / std::max(width, samples::kLeastWidthIfThorough), size, rows);
+  return rows <= samples::kWholeAtFirst * size ? rows : size;
 }
 
 size_t second_sample_size(const Problem& problem, size_t first) {
@@ -73,24 +75,6 @@ size_t second_sample_size(const Problem& problem, size_t first) {
   if (rows <= std::max(samples::kWholeAtSecond * first, 2 * cheap) && rows * width <= samples::kMostCells) return rows;
   return std::clamp(std::max(rows / samples::kSecondOneIn, cheap), first,
                     std::max(first, samples::kMostCells / std::max(width, samples::kLeastWidth)));
-}
-
-// The optima of the simpler forms.
-std::vector<Model> pilots(const Problem& problem, Effort effort) {
-  const Group& group = *problem.specification().groups[0];
-  std::vector<Model> models;
-  if (group.form == nullptr || group.columns.size() < starts::kColumnsForSimplerForms || effort != Effort::full ||
-      problem.runs.n_init) {
-    return models;
-  }
-  for (const FormDescriptor* form : group.form->simpler) {
-    Problem simpler{problem.data, Model(problem.specification().in_form(*form)), problem.runs};
-    simpler.start.log_weights() = problem.start.joint().log_weights();
-    simpler.start.restore_held();
-    models.push_back(problem.start);
-    models.back().adopt(search_for_start(simpler, Effort::pilot, nullptr).model);
-  }
-  return models;
 }
 
 // The start with the components of `lead`. One that is left over gets no weight.
@@ -107,13 +91,14 @@ Model extended(const Problem& problem, const Model& lead) {
 
 }  // namespace
 
-Start search_for_start(const Problem& problem, Effort effort, const Model* lead) {
+Optimum search_for_start(const Problem& problem, Effort effort, const Model* lead, const Model* guess) {
   const Dataset& data = problem.data;
   const size_t rows = data.usable_rows();
-  Stream stream = Stream(problem.runs.seed).branch(effort == Effort::thorough ? 1 : 0);
-  std::vector<Model> others = pilots(problem, effort);
+  Stream stream = Stream(problem.runs.seed).branch(0);
+  std::vector<Model> others;
+  if (guess != nullptr) others.push_back(*guess);
 
-  size_t size = first_sample_size(problem, effort);
+  size_t size = first_sample_size(problem);
   Explorer first(problem, data.sample(size, stream.next()), rules_at(problem, size), stream.branch(1));
   const Budget allowed = budget_for(problem, effort, lead != nullptr, first.pass_cost());
   if (lead != nullptr) first.follow(extended(problem, *lead));
@@ -121,8 +106,9 @@ Start search_for_start(const Problem& problem, Effort effort, const Model* lead)
   if (problem.specification().singles_out_components()) first.try_models({problem.start});
   if (size == rows) first.try_models(others);
   first.explore(allowed);
-  if (size == rows || effort == Effort::thorough)
-    return {std::move(first.finalists()[0].model), first.finalists()[0].is_sound()};
+  if (size == rows && effort == Effort::full && problem.specification().objective() == Objective::score)
+    first.reassign_rows(allowed);
+  if (size == rows) return std::move(first.finalists()[0]);
 
   // A larger sample holds the rows that the best model explains worst, so repairs can find what the first one missed.
   size = second_sample_size(problem, size);
@@ -134,9 +120,12 @@ Start search_for_start(const Problem& problem, Effort effort, const Model* lead)
   second.try_models(models_of(first.finalists(), std::move(others)));
   second.explore({0, 0, std::min(allowed.patience, budget::kSecondPatience), 0,
                   std::max(allowed.most_cost * budget::kSecondShare, budget::kSecondPasses * second.pass_cost())});
-  const bool sound = first.finalists()[0].is_sound() || second.finalists()[0].is_sound();
-  if (effort == Effort::pilot) return {std::move(second.finalists()[0].model), sound};
-  return {race_on_all_rows(problem, models_of(second.finalists(), {})), sound};
+  if (effort == Effort::pilot) return std::move(second.finalists()[0]);
+  return race_on_all_rows(problem, std::move(second.finalists()));
+}
+
+Optimum climb(const Problem& problem, Model start) {
+  return run_on_all_rows(problem, std::move(start), runs::kIterationsOnAllRows, -kInf);
 }
 
 }  // namespace bellmix

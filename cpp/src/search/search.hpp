@@ -3,23 +3,21 @@
 #include <cstdint>
 
 #include "search/problem.hpp"
+#include "search/trial.hpp"
 
 namespace bellmix {
 
 enum class Effort : std::uint8_t {
   quick,  // enough to tell whether a count or form is in the running
-  pilot,  // for a lead to a richer form
+  pilot,  // for a lead to the search of the likelihood
   full,
-  thorough,  // on as many rows as fit in memory, for when an optimum of a sample collapses on all rows
 };
 
-struct Start {
-  Model model;
-  bool sound;  // on some sample
-};
+// The best sound optimum of the problem's objective that varied starts, and repairs of them, reach on samples of the
+// rows. `lead`, if given, is a fit with as many components, or with one fewer. `guess` is one more start.
+Optimum search_for_start(const Problem& problem, Effort effort, const Model* lead, const Model* guess = nullptr);
 
-// The model from which the final run on all rows starts: the best sound optimum that varied starts, and repairs of
-// them, reach on samples of the rows. `lead`, if given, is a fit with as many components, or with one fewer.
-Start search_for_start(const Problem& problem, Effort effort, const Model* lead);
+// Runs one start on all rows, to the precision of the search.
+Optimum climb(const Problem& problem, Model start);
 
 }  // namespace bellmix

@@ -12,6 +12,8 @@ namespace bellmix {
 struct Evidence {
   std::function<void(const Model&, Statistics&)> count_distinct;
   double copies;
+  const Sample* glance;
+  double lightest;  // the weight of a row
 };
 
 // The sample must outlive it.
@@ -19,10 +21,11 @@ Evidence evidence_of(const Sample& sample);
 Evidence evidence_of(const Dataset& data);
 
 // Whether a component has shrunk onto tied values or lost all its rows. It is cheap enough for every iteration.
-bool has_degenerated(const Model& model, const Statistics& statistics);
+// Under the score, only an empty one can.
+bool has_degenerated(const Model& model, const Statistics& statistics, const Evidence& evidence);
 
-// Those components, and the ones that owe their likelihood to a few rows that lie close or flat by chance.
-// It costs a pass, but only if a small component is thin.
+// Those components, copies of one another, and the ones that owe their likelihood to a few rows that lie close or flat
+// by chance. It costs a pass, but only if a small component is thin.
 std::vector<size_t> collapsed_components(const Model& model, const Statistics& statistics, const Evidence& evidence);
 
 }  // namespace bellmix

@@ -25,22 +25,31 @@ Optimum run_trial(Ascent& run, const Evidence& evidence, const TrialLimits& limi
     earlier.at(run.iterations() % kRecent) = run.evaluation().value();
     run.step();
     // Without a sound rival, a degenerate run may be the best there is.
-    degenerate_steps = limits.bar > -kInf && has_degenerated(run.model(), run.statistics()) ? degenerate_steps + 1 : 0;
+    degenerate_steps =
+        limits.bar > -kInf && has_degenerated(run.model(), run.statistics(), evidence) ? degenerate_steps + 1 : 0;
   }
   return {run.model(), run.evaluation(), collapsed_components(run.model(), run.statistics(), evidence),
           run.remaining_gain() < limits.precision};
+}
+
+double step_cost(const Model& model, size_t rows) {
+  const Group& group = *model.specification().groups[0];
+  const double factorising = group.has_correlations() ? real(group.columns.size()) : 0;
+  return model.search_cost() * (real(rows) + policy::budget::kStepRowsPerColumn * factorising);
 }
 
 Model impose_partition(Model model, const Arena& arena, const std::vector<int>& labels, size_t labelled) {
   const size_t components = model.components();
   std::vector<double> counts(labelled, 0.0);
   for (const int label : labels) ++counts[static_cast<size_t>(label)];
-  // A cell too small to have a shape borrows one from all the rows.
+  // A cell too small to have a shape borrows one from all the rows, unless the prior gives it one.
   const Family& family = *model.terms()[0].part;
   const double width = real(arena.sample.width());
   const double enough = std::min(width, real(family.shared_size() + family.stride()) / width * 2) + 2;
   std::vector<double> elsewhere(components, std::log(policy::starts::kBackgroundOdds));
-  for (size_t k = 0; k < labelled; ++k) elsewhere[k] = counts[k] < enough ? -std::log(real(labels.size())) : -kInf;
+  const bool is_scored = model.specification().objective() == Objective::score;
+  for (size_t k = 0; k < labelled; ++k)
+    elsewhere[k] = counts[k] < (is_scored ? 1 : enough) ? -std::log(real(labels.size())) : -kInf;
   const auto guide = [&](size_t first, size_t rows, double* joint) {
     kernels().fill_columns(elsewhere.data(), components, round_up(rows, kRowMultiple), joint);
     for (size_t i = 0; i < rows; ++i) joint[static_cast<size_t>(labels[first + i]) * kBlockRows + i] = 0;
@@ -50,9 +59,10 @@ Model impose_partition(Model model, const Arena& arena, const std::vector<int>& 
   // Moments about a distant location can cancel to nothing. A second step takes them about the right one.
   for (int step = 0; step < 2; ++step) {
     arena.weighted.statistics(model, {.guide = guide}, statistics);
+    model.evaluate(statistics);
     model.maximise(statistics, Step::plain, next.data());
     model.write(next.data());
-    if (!has_degenerated(model, statistics)) break;
+    if (!has_degenerated(model, statistics, arena.evidence)) break;
   }
   return model;
 }

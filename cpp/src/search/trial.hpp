@@ -45,4 +45,7 @@ Optimum run_trial(Ascent& run, const Evidence& evidence, const TrialLimits& limi
 // every row.
 Model impose_partition(Model model, const Arena& arena, const std::vector<int>& labels, size_t labelled);
 
+// Of a pass over so many rows, and the step that follows it.
+double step_cost(const Model& model, size_t rows);
+
 }  // namespace bellmix

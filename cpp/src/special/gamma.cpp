@@ -91,6 +91,37 @@ double mean_log_kernel_drop(double eta, size_t d) {
 }
 
 // By Fisher's identity, the M-step's equation is h(new) = h(old) + 2 eta^2 score, with h = log_minus_digamma.
+// Stirling's series, after the argument is raised to where a few terms serve. Two terms at once make one gamma
+// function.
+double log_multivariate_gamma(double df, size_t count) {
+  const auto stirling = [](double x) {
+    double raised = 1;
+    for (; x < 5; x += 1) raised *= x;
+    const double r = 1 / (x * x);
+    const double series = (1.0 / 12 - r * (1.0 / 360 - r / 1260)) / x;
+    return (x - 0.5) * std::log(x) - x + kLogTwoPi / 2 + series - (raised != 1 ? std::log(raised) : 0);
+  };
+  double sum = count % 2 == 1 ? stirling((df - real(count - 1)) / 2) : 0;
+  for (size_t j = 1; j < count; j += 2) {
+    const double x = df - real(j);
+    sum += stirling(x) + (1 - x) * std::numbers::ln2 + (kLogTwoPi - std::numbers::ln2) / 2;
+  }
+  return sum;
+}
+
+double multivariate_digamma_excess(double df, size_t count) {
+  LogProduct ratios;
+  double sum = 0;
+  for (size_t j = 0; j < count; ++j) {
+    double x = (df - real(j)) / 2;
+    for (; x < 6; x += 1) sum -= 1 / x;
+    const double r = 1 / (x * x);
+    sum -= 0.5 / x + r * (1.0 / 12 - r * (1.0 / 120 - r / 252));
+    ratios.multiply(2 * x / df);
+  }
+  return sum + ratios.log();
+}
+
 double em_update_of_eta(double eta, double mean_score) {
   const double target = log_minus_digamma(eta).value + 2 * eta * eta * mean_score;
   for (int step = 0; step < 30; ++step) {

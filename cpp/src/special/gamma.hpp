@@ -8,6 +8,11 @@ namespace bellmix {
 
 double log_gamma(double x);
 
+// Sums over j from 0 to count - 1, for df > count - 1, good to about 1e-8 each: of lgamma((df - j) / 2), and of
+// digamma((df - j) / 2) - log(df / 2).
+double log_multivariate_gamma(double df, std::size_t count);
+double multivariate_digamma_excess(double df, std::size_t count);
+
 struct TailConstant {
   double value;
   double slope;

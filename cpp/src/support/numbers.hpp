@@ -47,6 +47,25 @@ inline double log_sum(double a, double b) {
   return (a > b ? a : b) + std::log1p(std::exp(-std::abs(a - b)));
 }
 
+// The log of a product of positive numbers. One log serves many, while their product stays in range.
+class LogProduct {
+ public:
+  explicit LogProduct(double log = 0) : log_(log) {}
+  void multiply(double factor) {
+    if (const double product = mantissa_ * factor; product > 1e-200 && product < 1e200) {
+      mantissa_ = product;
+    } else {
+      log_ += std::log(mantissa_);
+      mantissa_ = factor;
+    }
+  }
+  double log() const { return log_ + std::log(mantissa_); }
+
+ private:
+  double log_;
+  double mantissa_ = 1;
+};
+
 // The index of the last of `count` sorted values that is at most x, or 0. It has no branch for random x to defeat.
 inline size_t last_at_most(const double* sorted, size_t count, double x) {
   size_t index = 0;

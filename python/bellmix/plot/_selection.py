@@ -18,7 +18,7 @@ def selection(result: Selection, *, ax: Any = None) -> Any:
     for fit in result.fits:
         lines.setdefault(f"{fit.family}, {fit.covariance_type}" if fit._form else fit.family, []).append(fit)
     for name, fits in lines.items():
-        scores = [np.nan if fit.collapsed else getattr(fit, result.criterion) for fit in fits]
+        scores = [np.nan if fit._spurious else getattr(fit, result.criterion) for fit in fits]
         ax.plot([fit.n_components for fit in fits], scores, marker="o", markersize=4, label=name)
     best = result.best.n_components, getattr(result.best, result.criterion)
     ax.plot(*best, marker="o", markersize=12, fillstyle="none", color="black", linestyle="none", label="best")

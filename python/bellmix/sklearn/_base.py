@@ -11,7 +11,7 @@ import numpy as np
 from sklearn import exceptions, get_config
 from sklearn.base import BaseEstimator, DensityMixin
 from sklearn.utils import assert_all_finite, check_random_state
-from sklearn.utils._param_validation import Interval
+from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.metadata_routing import AutoRequestMixin
 from sklearn.utils.validation import check_is_fitted
 
@@ -43,6 +43,7 @@ class BaseMixture(AutoRequestMixin, DensityMixin, BaseEstimator):  # type: ignor
         "n_init": [Interval(Integral, 1, None, closed="left"), None],
         "random_state": ["random_state", np.random.Generator],
         "warm_start": ["boolean"],
+        "prior": [StrOptions({"auto"}), None],
         "verbose": ["verbose"],
         "verbose_interval": [Interval(Integral, 1, None, closed="left")],
     }
@@ -57,6 +58,7 @@ class BaseMixture(AutoRequestMixin, DensityMixin, BaseEstimator):  # type: ignor
         warm_start: bool,
         verbose: int,
         verbose_interval: int,
+        prior: str | None,
     ) -> None:
         self.n_components = n_components
         self.tol = tol
@@ -66,6 +68,7 @@ class BaseMixture(AutoRequestMixin, DensityMixin, BaseEstimator):  # type: ignor
         self.warm_start = warm_start
         self.verbose = verbose
         self.verbose_interval = verbose_interval
+        self.prior = prior
 
     def _family_options(self) -> dict[str, Any]:
         raise NotImplementedError
@@ -92,7 +95,7 @@ class BaseMixture(AutoRequestMixin, DensityMixin, BaseEstimator):  # type: ignor
         return self._model
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
+        super().__setstate__({"prior": "auto"} | state)
         if "_model" in state and "_fitted_definition" not in state:
             self._fitted_definition = self._definition()
 
@@ -142,7 +145,7 @@ class BaseMixture(AutoRequestMixin, DensityMixin, BaseEstimator):  # type: ignor
         return result
 
     def _options(self, rows: Floats, **given: Any) -> dict[str, Any]:
-        options = (fit_mixture.__kwdefaults__ or {}) | self._family_options() | given
+        options = (fit_mixture.__kwdefaults__ or {}) | self._family_options() | {"prior": self.prior} | given
         return core_options(options, fitted_names(self), rows.shape)
 
     def _random_state(self) -> Any:
@@ -205,7 +208,7 @@ class BaseMixture(AutoRequestMixin, DensityMixin, BaseEstimator):  # type: ignor
             if self.tol is not None:
                 options |= {"tol": self.tol, "last_change_from": self.lower_bound_ if warm else -np.inf}
             fits.append(self._run(rows, options, index))
-        best = fits[_core.ranking([(len(fit.collapsed), self._lower_bound(fit)) for fit in fits])[0]]
+        best = fits[_core.ranking([(len(fit._spurious), self._lower_bound(fit)) for fit in fits])[0]]
         self._adopt(best.model)
         self.converged_, self.n_iter_ = best.converged, best.n_iter
         self.lower_bounds_: list[float] = self._lower_bounds(best)

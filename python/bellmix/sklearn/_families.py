@@ -12,15 +12,16 @@ from ._base import BaseMixture
 
 
 class StudentTMixture(BaseMixture):
-    """A mixture of multivariate t laws. `df` is None to estimate each, "tied" to estimate one, or a number to hold it.
+    """A mixture of multivariate t laws.
 
+    `df` is None to estimate each, `(low, high)` to bound those, "tied" to estimate one, or a number to hold it.
     It has `weights_`, `means_` (the locations), `shapes_` (the scale matrices, stored as `covariances_` is) and `dfs_`.
     """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **BaseMixture._parameter_constraints,
         **_forms.CONSTRAINTS,
-        "df": [Interval(Real, 0, np.inf, closed="right"), StrOptions({"tied"}), None],
+        "df": [Interval(Real, 0, np.inf, closed="right"), StrOptions({"tied"}), tuple, list, None],
     }
 
     def __init__(
@@ -28,7 +29,7 @@ class StudentTMixture(BaseMixture):
         n_components: int = 1,
         *,
         covariance_type: str = "full",
-        df: float | str | None = None,
+        df: float | str | tuple[float, float] | None = None,
         tol: float | None = None,
         reg_covar: float | None = None,
         max_iter: int | None = None,
@@ -37,8 +38,11 @@ class StudentTMixture(BaseMixture):
         warm_start: bool = False,
         verbose: int = 0,
         verbose_interval: int = 10,
+        prior: str | None = "auto",
     ) -> None:
-        super().__init__(n_components, tol, max_iter, n_init, random_state, warm_start, verbose, verbose_interval)
+        super().__init__(
+            n_components, tol, max_iter, n_init, random_state, warm_start, verbose, verbose_interval, prior
+        )
         self.covariance_type = covariance_type
         self.df = df
         self.reg_covar = reg_covar
@@ -77,8 +81,11 @@ class VonMisesMixture(BaseMixture):
         warm_start: bool = False,
         verbose: int = 0,
         verbose_interval: int = 10,
+        prior: str | None = "auto",
     ) -> None:
-        super().__init__(n_components, tol, max_iter, n_init, random_state, warm_start, verbose, verbose_interval)
+        super().__init__(
+            n_components, tol, max_iter, n_init, random_state, warm_start, verbose, verbose_interval, prior
+        )
         self.period = period
         self.low = low
 

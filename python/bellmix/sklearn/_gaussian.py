@@ -26,7 +26,7 @@ class GaussianMixture(BaseMixture):
 
     A value passed explicitly means what it means there: `tol` selects plain EM steps and the rule on the last change.
     Left unset, `tol`, `reg_covar`, `max_iter`, `n_init` and `init_params` take the defaults of `bellmix.fit_mixture`.
-    It adds `sample_weight`, NaN input, `partial_fit`, `model_`, and the forms "tied_diag" and "tied_spherical".
+    It adds `prior`, `sample_weight`, NaN input, `partial_fit`, `model_`, and two tied forms.
     """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
@@ -55,8 +55,11 @@ class GaussianMixture(BaseMixture):
         warm_start: bool = False,
         verbose: int = 0,
         verbose_interval: int = 10,
+        prior: str | None = "auto",
     ) -> None:
-        super().__init__(n_components, tol, max_iter, n_init, random_state, warm_start, verbose, verbose_interval)
+        super().__init__(
+            n_components, tol, max_iter, n_init, random_state, warm_start, verbose, verbose_interval, prior
+        )
         self.covariance_type = covariance_type
         self.reg_covar = reg_covar
         self.init_params = init_params

@@ -161,6 +161,23 @@ class Bernoullis final : public Family {
     }
   }
 
+  // One row more in each column, divided as the whole data are.
+  double apply_prior(FamilySums /*raw*/, EditedSums out) override {
+    double penalty = 0;
+    for (size_t k = 0; k < components(); ++k) {
+      if (is_held(k, 0) || (!group().shrinkage.empty() && group().shrinkage[k].empty())) continue;
+      for (size_t i = 0; i < sums_size(); ++i) {
+        const double share = group().profiles[i % width()].centre;
+        const double rows = i < width() ? share : 1 - share;
+        out.sums[k * sums_size() + i] += rows;
+        penalty -= rows * logs_[k * sums_size() + i];
+      }
+    }
+    return penalty;
+  }
+
+  double rows_needed() const override { return kRowsToDetermine; }
+
  private:
   static constexpr double kBound = 36;     // on estimates, where a probability is 0 or 1 to rounding
   static constexpr double kCertain = 800;  // stands for infinite log-odds
@@ -204,7 +221,8 @@ void profile(const Overview& data, Group& group) {
   for (const size_t column : group.columns) {
     const std::vector<double> values = observed_values(data, column);
     const double share = (std::reduce(values.begin(), values.end()) + 1) / (real(values.size()) + 2);
-    group.profiles.push_back({.low = 0, .high = 1, .centre = share, .spread = 0.5, .local_spread = 0.5});
+    group.profiles.push_back(
+        {.low = 0, .high = 1, .centre = share, .spread = 0.5, .local_spread = 0.5, .ties = {.levels = 2}});
   }
 }
 

@@ -26,6 +26,8 @@ Symptoms AngleFamily::symptoms(size_t k, const double* weights) const {
   if (is_held(k, kWidth) || column().constant) return found;
   const double on_step = components() > 1 ? std::min(kRoundingDeviation * column().step, column().spread / 2) : 0;
   found.on_ties = variance(k) <= square(std::max(2 * column().floor, on_step) * radians());
+  found.on_step_floor =
+      group().floor(0) > column().floor && variance(k) <= square(group().floor(0) * radians() * (1 + 1e-9));
   if (weights == nullptr) return found;
   double pooled = 0;
   for (size_t other = 0; other < components(); ++other) pooled += weights[other] * std::min(variance(other), 1.0);
@@ -36,6 +38,42 @@ Symptoms AngleFamily::symptoms(size_t k, const double* weights) const {
 void AngleFamily::add_redundant_columns(std::vector<size_t>& columns) const {
   const bool floored = !is_held(0, kWidth) && variance(0) <= square(2 * column().floor * radians());
   if (column().constant && floored) columns.insert(columns.end(), group().columns.begin(), group().columns.end());
+}
+
+double AngleFamily::apply_prior(FamilySums raw, EditedSums out) {
+  // A component gains from narrowing only if it has over 2 a / dimensions rows.
+  const double a = dimensions() + 1.5;
+  const double spread = square(column().spread * radians());
+  double penalty = 0;
+  for (size_t k = 0; k < components() && !column().constant; ++k) {
+    const bool is_scored = group().settings.objective == Objective::score;
+    if (is_held(k, kWidth) || (!is_scored && group().shrinkage[k].empty())) continue;
+    const double kept_blur = is_scored ? 0 : group().shrinkage[k][0];
+    penalty += a * std::log1p(spread / variance(k)) + kept_blur / variance(k) / 2;
+    // The penalty is concave in the precision, so its tangent gives a step that cannot fall.
+    const double tangent = 2 * a * spread / (1 + spread / variance(k));
+    const double observed = raw.sums[k * sums_size()];
+    out.extras[k] = tangent + kept_blur + observed * scored_blur();
+  }
+  return penalty;
+}
+
+std::vector<double> AngleFamily::deviations(FamilySums raw, size_t k) const {
+  if (!is_angle() || !group().family->has_prior) return {};
+  return {std::sqrt(raw_variance(raw, k)) / radians()};
+}
+
+double AngleFamily::gain_of_release(FamilySums raw, size_t k) const {
+  const double ratio = raw_variance(raw, k) / variance(k);
+  return raw.totals[k] >= 3 && ratio < 1 ? raw.totals[k] * dimensions() * (ratio - 1 - std::log(ratio)) / 2 : 0;
+}
+
+std::vector<std::vector<double>> AngleFamily::shrinkage(FamilySums raw, std::span<const Treatment> treatments) const {
+  std::vector<std::vector<double>> all = Family::shrinkage(raw, treatments);
+  for (size_t k = 0; k < components(); ++k) {
+    if (treatments[k].blurs(group().columns[0])) all[k] = {raw.sums[k * sums_size()] * blur()};
+  }
+  return all;
 }
 
 void AngleFamily::add_log_densities(Block& block, double* scratch, double* joint) const {

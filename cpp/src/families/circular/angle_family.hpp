@@ -12,6 +12,14 @@ class AngleFamily : public Family {
   Symptoms symptoms(size_t k, const double* weights) const override;
   void add_redundant_columns(std::vector<size_t>& columns) const override;
 
+  // The log prior is -a log(1 + spread^2 / variance), which is scale-free for narrow components. A component's
+  // shrinkage is its summed blur.
+  double apply_prior(FamilySums raw, EditedSums out) override;
+  double rows_needed() const override { return kRowsToDetermine; }
+  std::vector<double> deviations(FamilySums raw, size_t k) const override;
+  double gain_of_release(FamilySums raw, size_t k) const override;
+  std::vector<std::vector<double>> shrinkage(FamilySums raw, std::span<const Treatment> treatments) const override;
+
   size_t scratch_size() const final { return (2 + components() + own_columns()) * kBlockRows; }
   void add_log_densities(Block& block, double* scratch, double* joint) const final;
   void accumulate(const Block& block, double* scratch, const double* responsibilities, double* sums) const final;
@@ -29,7 +37,17 @@ class AngleFamily : public Family {
   virtual void accumulate_observed(size_t rows, double* x, const double* responsibilities, double* sums) const = 0;
   // Roughly, in squared radians.
   virtual double variance(size_t k) const = 0;
+  // For a family with a prior: the mean squared offset of a component's rows from their mean, in each dimension.
+  virtual double raw_variance(FamilySums /*raw*/, size_t /*k*/) const { return kNaN; }
+  // What the prior adds to the sum of those squares, wherever the mean is.
+  static double prior_squares(FamilySums statistics, size_t k) {
+    return statistics.extras != nullptr ? statistics.extras[k] : 0;
+  }
 
+  // In squared radians. Under the score, each log-density is lower by this over twice the variance.
+  double blur() const { return square(column().ties.blur * radians()); }
+  double scored_blur() const { return group().settings.objective == Objective::score ? blur() : 0; }
+  double dimensions() const { return is_angle() ? 1 : real(width() - 1); }
   bool is_angle() const { return !group().settings.multivariate; }
   const ColumnProfile& column() const { return group().profiles[0]; }
   double period() const { return column().turn.period; }

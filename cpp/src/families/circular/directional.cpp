@@ -24,7 +24,7 @@ class Directional final : public AngleFamily {
  public:
   Directional(const GroupPointer& group, size_t components)
       : AngleFamily(group, components, std::max<size_t>(group->columns.size(), 2) + 1), log_peaks_(components) {
-    largest_kappa_ = column().floor > 0 ? 1 / square(column().floor * radians()) : 1e300;
+    largest_kappa_ = column().floor > 0 ? 1 / square(group->floor(0) * radians()) : 1e300;
     for (size_t k = 0; k < components; ++k) {
       if (is_angle()) point_at(column().centre, at(k));
       for (size_t j = 0; !is_angle() && j < dim(); ++j) at(k)[j] = group->profiles[j].centre;
@@ -49,7 +49,7 @@ class Directional final : public AngleFamily {
     by_products_ = dim() > 3 && std::ranges::max(log_peaks_) < 100 * real(dim());
     log_peaks_on_sphere(log_peaks_.data(), components(), real(dim()), log_peaks_.data());
     const double log_radians = std::log(radians());
-    for (double& log_peak : log_peaks_) log_peak += log_radians;
+    for (size_t k = 0; k < components(); ++k) log_peaks_[k] += log_radians - kappa(k) * scored_blur() / 2;
     slopes_.resize(by_products_ ? components() * (dim() + 1) : 0);
     for (size_t k = 0; by_products_ && k < components(); ++k) {
       for (size_t j = 0; j < dim(); ++j) slopes_[k * dim() + j] = kappa(k) * at(k)[j];
@@ -122,8 +122,10 @@ class Directional final : public AngleFamily {
     double* kappas = complements + components();
     for (size_t k = 0; k < components(); ++k) {
       const BesselRatio resultant = move_to_mean(statistics.sums + k * sums_size(), k, next + k * stride());
-      ratios[k] = resultant.ratio;
-      complements[k] = resultant.complement;
+      const double rows = std::max(statistics.sums[k * sums_size()], kEmptyTotal);
+      const double loss = std::min(prior_squares(statistics, k) / 2 / rows, resultant.ratio * (1 - 1e-9));
+      ratios[k] = resultant.ratio - loss;
+      complements[k] = resultant.complement + loss;
     }
     const double order = real(dim()) / 2;
     kernels().bessel_ratio_inverse(ratios, complements, components(), {&order}, kappas);
@@ -143,7 +145,7 @@ class Directional final : public AngleFamily {
       const double* sums = statistics.sums + k * sums_size();
       const double versine = half_squared_chords(sums);  // also minus the radial part of the first moment
       for (size_t j = 0; j < dim(); ++j) out[j] = kappa(k) * (sums[1 + j] + versine * at(k)[j]);
-      out[dim()] = sums[0] * complements[k] - versine;
+      out[dim()] = sums[0] * complements[k] - versine - prior_squares(statistics, k) / 2;
     }
   }
 
@@ -151,6 +153,12 @@ class Directional final : public AngleFamily {
   size_t dim() const { return stride() - 1; }
   double kappa(size_t k) const { return at(k)[dim()]; }
   double variance(size_t k) const override { return 1 / kappa(k); }
+
+  double raw_variance(FamilySums raw, size_t k) const override {
+    std::vector<double> direction(at(k), at(k) + dim());
+    return 2 * move_to_mean(raw.sums + k * sums_size(), k, direction.data()).complement / dimensions();
+  }
+
   double norm(const double* vector) const { return std::sqrt(kernels().dot(vector, vector, dim())); }
 
   // Through the kernel that converts the data, so that equal angles give equal vectors.
@@ -190,8 +198,8 @@ class Directional final : public AngleFamily {
 
 }  // namespace
 
-std::unique_ptr<Family> make_directional(GroupPointer group, size_t components) {
-  return make_family<Directional>(std::move(group), components);
+std::unique_ptr<Family> make_directional(const GroupPointer& group, size_t components) {
+  return make_family<Directional>(group, components);
 }
 
 double directional_search_cost(const Group& group, size_t components) {

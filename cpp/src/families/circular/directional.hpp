@@ -11,7 +11,7 @@ namespace bellmix {
 inline constexpr std::array kDirectionalRoles = {ParameterRole{"loc", Role::location},
                                                  ParameterRole{"kappa", Role::concentration}};
 
-std::unique_ptr<Family> make_directional(GroupPointer group, size_t components);
+std::unique_ptr<Family> make_directional(const GroupPointer& group, size_t components);
 double directional_search_cost(const Group& group, size_t components);
 
 }  // namespace bellmix

@@ -272,6 +272,7 @@ extern constexpr FamilyDescriptor kProjectedNormal{
     .geometry = Geometry::circle,
     .make = make_family<ProjectedNormals>,
     .search_cost = [](const Group& /*group*/, size_t components) { return 20 * real(components); },
+    .has_prior = false,
     .background = &kUniform};
 
 ProjectedNormal::ProjectedNormal(const std::vector<double>& loc, std::vector<double> cov, const Circle& circle)

@@ -87,7 +87,8 @@ class WrappedNormals final : public AngleFamily {
       double* shift = x + (2 + 2 * k) * kBlockRows;
       kernels().turn_offsets(x, rows, {at(k)}, period(), radians(), own);
       kernels().wrapped_normal(own, rows, sigma(k), own, shift, shift + kBlockRows);
-      for (size_t i = 0; i < rows; ++i) joint[k * kBlockRows + i] += own[i] + log_radians;
+      const double offset = log_radians - (scored_blur() > 0 ? scored_blur() / variance(k) / 2 : 0);
+      for (size_t i = 0; i < rows; ++i) joint[k * kBlockRows + i] += own[i] + offset;
     }
   }
 
@@ -107,12 +108,13 @@ class WrappedNormals final : public AngleFamily {
       const double* sums = statistics.sums + k * sums_size();
       if (!(sums[0] > kEmptyTotal)) continue;
       double shift = is_held(k, kLoc) ? 0 : sums[1] / sums[0];
-      double next_variance = variance(k) + sums[2] / sums[0] - square(shift);
+      const double excess = sums[2] + prior_squares(statistics, k);
+      double next_variance = variance(k) + excess / sums[0] - square(shift);
       if (step == Step::bold && sigma(k) > 1.8 && sigma(k) <= kWidest) {
         // EM crawls for a wide law. Fisher scoring on its first moment, whose information is 2, does not.
         const double length = std::exp(-variance(k) / 2);
         const double radial =
-            is_held(k, kWidth) ? length : length - sums[2] / sums[0] / (2 * length * square(variance(k)));
+            is_held(k, kWidth) ? length : length - excess / sums[0] / (2 * length * square(variance(k)));
         const double tangential = shift / (2 * length * variance(k));
         shift = is_held(k, kLoc) ? 0 : std::atan2(tangential, radial);
         next_variance =
@@ -127,7 +129,7 @@ class WrappedNormals final : public AngleFamily {
     for (size_t k = 0; k < components(); ++k) {
       const double* sums = statistics.sums + k * sums_size();
       out[2 * k] = sums[1] / variance(k) * radians();
-      out[2 * k + 1] = sums[2] / variance(k) / sigma(k);
+      out[2 * k + 1] = (sums[2] + prior_squares(statistics, k)) / variance(k) / sigma(k);
     }
   }
 
@@ -137,7 +139,11 @@ class WrappedNormals final : public AngleFamily {
 
   double sigma(size_t k) const { return at(k)[1]; }
   double variance(size_t k) const override { return square(sigma(k)); }
-  double bounded(double scale) const { return std::clamp(scale, column().floor * radians(), kWidest); }
+  double raw_variance(FamilySums raw, size_t k) const override {
+    const double* sums = raw.sums + k * sums_size();
+    return std::max(variance(k) + sums[2] / sums[0] - square(sums[1] / sums[0]), 0.0);
+  }
+  double bounded(double scale) const { return std::clamp(scale, group().floor(0) * radians(), kWidest); }
 };
 
 LawPointer make_law(const Parameters& parameters) {

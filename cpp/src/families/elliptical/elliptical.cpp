@@ -107,11 +107,12 @@ Parameter Elliptical::scale_parameter(size_t k) const {
 Parameters Elliptical::parameters(size_t k) const {
   std::vector<double> location(width());
   for (size_t j = 0; j < width(); ++j) location[j] = loc(k)[j] / scales_.inverse_units()[j];
+  const DfBounds& bounds = group().settings.df_bounds;
   Parameters all;
   all.reserve(3);
   all.push_back(group().settings.multivariate ? Parameter("loc", std::move(location)) : Parameter("loc", location[0]));
   all.push_back(scale_parameter(k));
-  if (student_) all.emplace_back("df", 1 / eta(k));
+  if (student_) all.emplace_back("df", is_held(k, kDf) ? 1 / eta(k) : std::clamp(1 / eta(k), bounds.low, bounds.high));
   return all;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "contracts/family.hpp"
+#include "families/elliptical/evidence.hpp"
 #include "families/elliptical/scales.hpp"
 #include "special/gamma.hpp"
 #include "support/lazy.hpp"
@@ -41,6 +42,13 @@ class Elliptical final : public Family {
   void maximise(FamilySums statistics, Step step, double* next) const override;
   void gradient(FamilySums statistics, double* out) const override;
 
+  double apply_prior(FamilySums raw, EditedSums out) override;
+  double rows_needed() const override;
+  std::vector<double> deviations(FamilySums raw, size_t k) const override;
+  bool is_spike(size_t k) const override { return student_ && !is_held(k, kDf) && eta(k) > 1; }
+  double gain_of_release(FamilySums raw, size_t k) const override;
+  std::vector<std::vector<double>> shrinkage(FamilySums raw, std::span<const Treatment> treatments) const override;
+
   // A block under one component, with its gaps filled by their conditional means.
   struct Measured {
     const double* x;
@@ -71,14 +79,18 @@ class Elliptical final : public Family {
     std::vector<TailConstant> tail_constants;  // for each component and number of observed cells
   };
   struct EtaQuadratic;
+  struct Varying;
 
   const double* loc(size_t k) const { return at(k); }
   double eta(size_t k) const { return student_ ? at(k)[stride() - 1] : 0; }
   // In a vector that is laid out as the coordinates are.
   ScaleCoordinates<double> scales_in(double* vector) const { return {vector, vector + offset(0) + width(), stride()}; }
   double added_variance(size_t j) const {
+    if (group().settings.objective == Objective::score) return 0;
     return group().settings.reg_covar * scales_.inverse_units()[j] * scales_.inverse_units()[j];
   }
+  double gaussian_offset(size_t k) const { return scales_.log_peak(k) - scales_.blur_distance(k) / 2; }
+  bool keeps_df(size_t k) const { return is_held(k, kDf) || group().keeps_tail(k); }
   Parameter scale_parameter(size_t k) const;
 
   // Components with one matrix can whiten a block once, and take its second moments once, about a shared centre.
@@ -108,6 +120,7 @@ class Elliptical final : public Family {
   bool mean_scatter(FamilySums statistics, Range range, bool expand, double* scatter) const;
   void location_gradient(const double* first, size_t k, double* out) const;
 
+  double bounded_eta(double eta) const;
   void prepare_tails();
   const double* tail_sums(FamilySums statistics, size_t k) const;
   EtaQuadratic eta_quadratic(FamilySums statistics, size_t k, bool with_scale) const;
@@ -115,9 +128,18 @@ class Elliptical final : public Family {
   void maximise_df(FamilySums statistics, Step step, bool with_scale, double* next) const;
   void add_expected_tail_sums(size_t k, double total, double* derivatives) const;
 
+  double scatter_weight(FamilySums raw, Range range) const;
+  void add_blur(double weight, double* scatter) const;
+  Posterior posterior(FamilySums raw, const Varying& varying, Rungs& rungs) const;
+  // These two return the log-likelihood of the rows, and minus the log prior.
+  double add_prior_rows(size_t k, double rows, const double* scatter, EditedSums out) const;
+  double add_tail_prior(size_t k, EditedSums out) const;
+  double apply_score(FamilySums raw, EditedSums out);
+
   bool student_;
   bool can_share_;
   Scales scales_;
+  Rungs rungs_;
   std::vector<TailConstant> tail_constants_;
   Lazy<GapData> gap_data_;
   bool sharing_ = false;  // at the current coordinates

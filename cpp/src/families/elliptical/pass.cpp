@@ -84,7 +84,7 @@ double Elliptical::log_distance(size_t k, const double* row) const {
 
 void Elliptical::add_student_densities(size_t k, const Block& block, const Workspace& work, double* joint) const {
   double* distance = work.distances + k * kBlockRows;
-  distances(k, work, block.rows(), {zero_column(), distance, 0, 1});
+  distances(k, work, block.rows(), {zero_column(), distance, scales_.blur_distance(k), 1});
   const double offset = scales_.log_peak(k) + tail_constants_[k].value;
   const bool overflowed = kernels().student_log_kernel(distance, work.dimensions, block.padded(), eta(k), offset,
                                                        work.log_terms + k * kBlockRows, joint);
@@ -120,7 +120,7 @@ void Elliptical::add_log_densities(Block& block, double* scratch, double* joint)
     between_components(block);
     double* column = joint + k * kBlockRows;
     if (student_) return add_student_densities(k, block, work, column);
-    distances(k, work, block.rows(), {column, column, scales_.log_peak(k), -0.5});
+    distances(k, work, block.rows(), {column, column, gaussian_offset(k), -0.5});
   };
   if (work.gaps->rows > 0) return add_gap_densities(block, work, joint, add);
   if (student_ || !(scales_.is_diagonal() || sharing_) || width() < 24) {
@@ -134,7 +134,7 @@ void Elliptical::add_log_densities(Block& block, double* scratch, double* joint)
     for (size_t k = 0; k < components(); ++k) {
       if ((k + row / kRowMultiple) % (kBlockRows / kRowMultiple) == 0) block.fetch_ahead();
       double* column = joint + k * kBlockRows + row;
-      distances(k, slice, kRowMultiple, {column, column, scales_.log_peak(k), -0.5});
+      distances(k, slice, kRowMultiple, {column, column, gaussian_offset(k), -0.5});
     }
   }
 }

@@ -27,16 +27,19 @@ Scales::Scales(const Group& group, size_t components)
       components_(components),
       diagonal_(form_->is_diagonal()),
       tied_(form_->own_size(width_) == 0),
+      keeps_precisions_(group.has_prior()),
+      is_blurred_(group.settings.objective == Objective::score),
       size_(diagonal_ ? width_ : triangle(width_)),
-      values_(2 * width_ + matrices() * (2 * size_ + 1)) {
+      values_(3 * width_ + matrices() * matrix_size()) {
   // A sphere has one floor, that of the finest column.
-  const auto varying_floor = [](const ColumnProfile& column) { return column.constant ? kInf : column.floor; };
-  const ColumnProfile& finest = *std::ranges::min_element(group.profiles, {}, varying_floor);
+  const auto varying_floor = [&](size_t j) { return group.profiles[j].constant ? kInf : group.floor(j); };
+  const size_t finest = group.is_spherical() ? std::ranges::min(first_indices(width_), {}, varying_floor) : 0;
   const ColumnProfile& first = ruling_column(group, 0);
   for (size_t j = 0; j < width_; ++j) {
     const double unit = (group.is_spherical() ? first : group.profiles[j]).unit;
-    const double floor = (group.is_spherical() ? finest : group.profiles[j]).floor / unit;
+    const double floor = group.floor(group.is_spherical() ? finest : j) / unit;
     values_[j] = 1 / unit;
+    values_[2 * width_ + j] = square(group.profiles[j].ties.blur / unit);
     values_[width_ + j] = floor > 0 ? std::max(group.settings.reg_covar > 0 ? 0 : floor, 1e-100) : 0;
     log_volume_unit_ += std::log(unit);
   }
@@ -58,21 +61,28 @@ bool Scales::prepare(ScaleCoordinates<double> at, FunctionRef<bool(size_t)> is_h
 
 void Scales::derive(size_t k) {
   double* inverse = &values_[start_of(k) + size_];
-  double mantissa = 1;
-  double log_determinant = log_volume_unit_;
+  LogProduct determinant(log_volume_unit_);
   for (size_t j = 0; j < width_; ++j) {
     const double pivot = factor(k)[diagonal_index(j)];
     if (diagonal_) inverse[j] = 1 / pivot;
-    // One log serves many pivots, while their product stays in range.
-    if (const double product = mantissa * pivot; product > 1e-200 && product < 1e200) {
-      mantissa = product;
-    } else {
-      log_determinant += std::log(mantissa);
-      mantissa = pivot;
-    }
+    determinant.multiply(pivot);
   }
   if (!diagonal_) invert_triangle(factor(k), width_, inverse);
-  inverse[size_] = -(log_determinant + std::log(mantissa)) - real(width_) * kLogTwoPi / 2;
+  inverse[size_] = -determinant.log() - real(width_) * kLogTwoPi / 2;
+  if (!keeps_precisions_) return;
+  double* precision = inverse + size_ + 2;
+  if (diagonal_) std::transform(inverse, inverse + size_, precision, square);
+  if (!diagonal_) transposed_product(inverse, inverse, width_, precision);
+  double& distance = inverse[size_ + 1] = 0;
+  for (size_t j = 0; is_blurred_ && j < width_; ++j) distance += blur(j) * precision[diagonal_index(j)];
+}
+
+double Scales::trace(size_t k, const double* packed) const {
+  double sum = kernels().dot(precision(k), packed, size_);
+  if (diagonal_) return sum;
+  sum *= 2;
+  for (size_t j = 0; j < width_; ++j) sum -= precision(k)[diagonal_index(j)] * packed[diagonal_index(j)];
+  return sum;
 }
 
 double Scales::variance(size_t k, size_t j) const {

@@ -27,6 +27,12 @@ class Scales {
   const double* factor(size_t k) const { return &values_[start_of(k)]; }
   const double* whitener(size_t k) const { return factor(k) + size_; }  // the inverse of the factor
   double log_peak(size_t k) const { return factor(k)[2 * size_]; }      // of the Gaussian, in the user's units
+  double log_peak_in_units(size_t k) const { return log_peak(k) + log_volume_unit_; }
+  // The variance that hides a column's ties. Under the score, so much noise adds this to each squared distance.
+  double blur(size_t j) const { return floors()[width_ + j]; }
+  double blur_distance(size_t k) const { return factor(k)[2 * size_ + 1]; }
+  // Of the inverse of component k's matrix times a packed one.
+  double trace(size_t k, const double* packed) const;
   double variance(size_t k, size_t j) const;
 
   // The factor of a user's deviation or matrix, or of its diagonal if the form has no more.
@@ -38,7 +44,9 @@ class Scales {
 
  private:
   size_t matrices() const { return tied_ ? 1 : components_; }
-  size_t start_of(size_t k) const { return 2 * width_ + (tied_ ? 0 : k) * (2 * size_ + 1); }
+  size_t start_of(size_t k) const { return 3 * width_ + (tied_ ? 0 : k) * matrix_size(); }
+  size_t matrix_size() const { return (keeps_precisions_ ? 3 : 2) * size_ + 2; }
+  const double* precision(size_t k) const { return whitener(k) + size_ + 2; }
   void derive(size_t k);
 
   const ScaleForm* form_;
@@ -46,9 +54,12 @@ class Scales {
   size_t components_;
   bool diagonal_;
   bool tied_;
+  bool keeps_precisions_;
+  bool is_blurred_;
   size_t size_;
   double log_volume_unit_ = 0;
-  std::vector<double> values_;  // the inverse units, the floors, and each matrix's factor, whitener and log peak
+  // The inverse units, floors and blurs; then each matrix's factor, whitener, log peak, blur distance and precision.
+  std::vector<double> values_;
 };
 
 // Whose spread and unit a column takes: its own or, on a sphere, those of the widest column.

@@ -33,6 +33,10 @@ void Elliptical::add_scatter(FamilySums statistics, size_t k, double* scatter) c
 // for several components by their mean weighted by df.
 bool Elliptical::mean_scatter(FamilySums statistics, Range range, bool expand, double* scatter) const {
   std::fill_n(scatter, scales_.size(), 0.0);
+  const auto summed_precisions = [&](size_t k) {
+    const double own = statistics.sums[k * sums_size()];
+    return statistics.extras != nullptr ? std::max(own + statistics.extras[k], statistics.totals[k] / 4) : own;
+  };
   double total = 0;
   double precision_by_df = 0;
   double total_by_df = 0;
@@ -40,11 +44,10 @@ bool Elliptical::mean_scatter(FamilySums statistics, Range range, bool expand, d
     add_scatter(statistics, k, scatter);
     total += statistics.totals[k];
     if (!expand) continue;
-    precision_by_df += statistics.sums[k * sums_size()] / std::max(eta(k), 1e-12);
+    precision_by_df += summed_precisions(k) / std::max(eta(k), 1e-12);
     total_by_df += statistics.totals[k] / std::max(eta(k), 1e-12);
   }
-  const double precisions =
-      scales_.is_tied() ? total * precision_by_df / total_by_df : statistics.sums[range.first * sums_size()];
+  const double precisions = scales_.is_tied() ? total * precision_by_df / total_by_df : summed_precisions(range.first);
   const double divisor = expand ? precisions : total;
   if (is_held(range.first, kScale) || !(divisor > kEmptyTotal)) return false;
   const double inverse = 1 / divisor;
@@ -57,8 +60,8 @@ bool Elliptical::mean_scatter(FamilySums statistics, Range range, bool expand, d
 void Elliptical::maximise(FamilySums statistics, Step step, double* next) const {
   // Parameter expansion needs the whole scale to be free, which a floored column is not.
   const auto is_floored = [](const ColumnProfile& column) { return column.constant || column.collinear; };
-  const bool expand =
-      student_ && step == Step::bold && (group().is_spherical() || std::ranges::none_of(group().profiles, is_floored));
+  const bool expand = student_ && step == Step::bold && group().kept_tails.empty() &&
+                      (group().is_spherical() || std::ranges::none_of(group().profiles, is_floored));
   for (size_t k = 0; k < components(); ++k) {
     const double inverse = inverse_weight(statistics, k);
     for (size_t j = 0; j < width(); ++j) next[offset(k) + j] += statistics.sums[k * sums_size() + 1 + j] * inverse;

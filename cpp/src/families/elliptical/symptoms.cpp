@@ -28,6 +28,11 @@ Symptoms Elliptical::symptoms(size_t k, const double* weights) const {
     const double magnified = scales_.is_diagonal() ? 1 : magnification(scales_.whitener(k), variances.data(), j);
     found.ill_conditioned = found.ill_conditioned || magnified > kIllConditioned;
     if (column.constant || column.collinear) continue;
+    if (group().floor(j) > column.floor) {
+      found.on_step_floor = found.on_step_floor || pivot_squared <= square(scales_.floors()[j] * (1 + 1e-9));
+      on_every_step = false;
+      continue;
+    }
     const double added = added_variance(j);
     const double floor =
         std::max(group().is_spherical() ? scales_.floors()[j] : column.floor * scales_.inverse_units()[j],

@@ -8,8 +8,6 @@
 namespace bellmix {
 namespace {
 
-constexpr double kLargestEta = 10;
-
 // The expected information in one row, roughly.
 double information_of_eta(double eta, double d) { return d * (d + 2) / (2 * square(1 + (d + 2) * eta)); }
 
@@ -26,12 +24,15 @@ const double* Elliptical::tail_sums(FamilySums statistics, size_t k) const {
   return statistics.sums + (k + 1) * sums_size() - kTailDerivatives;
 }
 
+double Elliptical::bounded_eta(double eta) const {
+  return std::clamp(eta, 1 / group().settings.df_bounds.high, 1 / group().settings.df_bounds.low);
+}
+
 void Elliptical::prepare_tails() {
   double free_eta = kNaN;
   for (size_t k = 0; k < components(); ++k) {
     if (!is_held(k, kDf)) {
-      if (!group().settings.tied_df || std::isnan(free_eta))
-        free_eta = eta(k) < 1e-12 ? 0 : std::min(eta(k), kLargestEta);
+      if (!group().settings.tied_df || std::isnan(free_eta)) free_eta = bounded_eta(eta(k) < 1e-12 ? 0 : eta(k));
       at(k)[stride() - 1] = free_eta;
     }
     tail_constants_[k] = k > 0 && eta(k) == eta(k - 1) ? tail_constants_[k - 1] : student_constant(eta(k), width());
@@ -57,12 +58,12 @@ void Elliptical::maximise_df(FamilySums statistics, Step step, bool with_scale, 
   const auto updated = [&](double eta, const EtaQuadratic& at) {
     // A distance that overflows leaves no slope.
     if (!(at.total > kEmptyTotal) || !std::isfinite(at.slope)) return eta;
-    if (step == Step::plain) return std::min(em_update_of_eta(eta, at.slope / at.total), kLargestEta);
+    if (step == Step::plain) return bounded_eta(em_update_of_eta(eta, at.slope / at.total));
     // Newton's step, kept near the current value. Away from the maximum, a share of the expected information stands in.
     const double expected = at.total * information_of_eta(eta, d);
     const double target = eta + at.slope / std::max(at.information, 0.2 * expected);
     if (std::isnan(target)) return eta;
-    return std::clamp(target, eta > 0.05 ? eta / 4 : 0, std::min(2 * eta + 0.1, kLargestEta));
+    return bounded_eta(std::clamp(target, eta > 0.05 ? eta / 4 : 0, 2 * eta + 0.1));
   };
   EtaQuadratic pooled;
   for (size_t k = 0; group().settings.tied_df && k < components(); ++k) {
@@ -71,7 +72,7 @@ void Elliptical::maximise_df(FamilySums statistics, Step step, bool with_scale, 
     pooled = {pooled.total + own.total, pooled.slope + own.slope, pooled.information + own.information};
   }
   for (size_t k = 0; k < components(); ++k) {
-    if (is_held(k, kDf)) continue;
+    if (keeps_df(k)) continue;
     double* coordinates = next + offset(k);
     coordinates[stride() - 1] =
         updated(eta(k), group().settings.tied_df ? pooled : eta_quadratic(statistics, k, with_scale));

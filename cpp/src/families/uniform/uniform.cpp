@@ -252,6 +252,7 @@ extern constexpr FamilyDescriptor kUniform{
     .profile = [](const Overview& data, Group& group) { group.profiles = profile_lines(data, group.columns); },
     .make = make_family<Uniforms>,
     .search_cost = [](const Group& group, size_t components) { return real(group.columns.size() * (1 + components)); },
+    .has_prior = false,
     .has_mixtures = false,
     .check = refuse_constant_columns};
 

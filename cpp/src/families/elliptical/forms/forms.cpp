@@ -19,9 +19,7 @@ constexpr FormDescriptor kTiedDiag{
     "tied_diag", {tied_diag, false, false, true}, &kShared<DiagonalShape>, &kShared<DiagonalShape>};
 constexpr FormDescriptor kTiedSpherical{
     "tied_spherical", {tied_spherical, false, true, true}, &kShared<SphereShape>, &kShared<DiagonalShape>};
-constexpr std::array kSimplerThanFull = {&kTied, &kDiag};
-constexpr FormDescriptor kFull{
-    "full", {full, true, false, false}, &kOwn<FullShape>, &kOwn<DiagonalShape>, kSimplerThanFull};
+constexpr FormDescriptor kFull{"full", {full, true, false, false}, &kOwn<FullShape>, &kOwn<DiagonalShape>};
 
 constexpr std::array kForms = {&kFull, &kDiag, &kSpherical, &kTied, &kTiedDiag, &kTiedSpherical};
 

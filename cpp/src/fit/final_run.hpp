@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "bellmix/fit.hpp"
+#include "search/problem.hpp"
+
+namespace bellmix {
+
+// The final run on all rows.
+struct Solution {
+  Model model;
+  Statistics statistics;
+  double initial_log_likelihood;
+  std::vector<double> history;
+  StopReason stop_reason;
+  std::vector<size_t> collapsed;
+};
+
+Solution final_run(const Problem& problem, const FitOptions& options, Model start);
+
+}  // namespace bellmix
