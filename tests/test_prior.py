@@ -26,6 +26,12 @@ def test_plain_clusters_are_found(make):
     assert agreement(*make(rng(20))) > 0.95
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_they_are_found_with_five_times_as_many_columns_as_rows(seed):
+    y = np.arange(2).repeat(12)
+    assert agreement(rng(seed).normal(size=(24, 120)) + rng(9).normal(size=(2, 120))[y], y) == 1
+
+
 @pytest.mark.parametrize("make", NARROW)
 def test_they_are_found_by_t(make):
     assert agreement(*make(rng(21)), family="t") > 0.95

@@ -8,11 +8,11 @@ sizes <- as.integer(args[-1])
 data <- t(matrix(readBin(args[1], "double", sizes[1] * sizes[2]), nrow = sizes[2]))
 first <- seq_len(sizes[4])
 
-# Without a bound, the inner iterations of some forms run for many minutes.
-control <- emControl(itmax = c(1000, 100))
+# On more columns, these two forms run for many minutes.
+forms <- if (sizes[2] > 20) setdiff(mclust.options("emModelNames"), c("EVE", "VVE"))
 fit <- function(rows) {
   set.seed(0)
-  tryCatch(Mclust(rows, sizes[3], control = control, verbose = FALSE), error = function(e) NULL)
+  tryCatch(Mclust(rows, sizes[3], forms, verbose = FALSE), error = function(e) NULL)
 }
 part <- fit(data[first, ])
 whole <- fit(drop(data))

@@ -22,6 +22,13 @@ constexpr double kLeastVariance = 1e-200;
 double rows_at(int rung) { return std::ldexp(1.0, std::max(rung, 0)); }
 double scatter_at(int rung) { return std::ldexp(1.0, rung >= 0 ? rung : 2 * rung); }
 
+// A scatter of low rank looks like a thin cluster, so the prior must supply the rows that it lacks.
+int lowest_rung(const MatrixShape& shape, double rows) {
+  const double columns = shape.diagonal ? 1 : real(shape.width);
+  if (rows >= 2 * (columns + 1)) return kLowestRung;
+  return rows + 1 < columns ? std::min(std::ilogb(columns - rows) + 1, kHighestRung) : 0;
+}
+
 // Of a factor, or of a diagonal matrix.
 double log_of_diagonal(const MatrixShape& shape, const double* matrix) {
   LogProduct product;
@@ -100,6 +107,7 @@ class Level {
 
   // Climbs to a peak. After a run's first search, each looks in one direction.
   Value climb(int& rung, int lowest, int searches) {
+    rung = std::max(rung, lowest);
     Value best = at(rung);
     const int start = rung;
     for (const int way : {1, -1}) {
@@ -171,8 +179,8 @@ Posterior posterior_of(const MatrixShape& shape, std::span<const double> rows, c
   Posterior found{-count / 2 * (width * (kLogTwoPi + 1) + log_variances), 0, std::vector<double>(size, 0.0), {1}};
   double strength = 0;
   if (!shape.diagonal) {
-    found.log_evidence =
-        Level(shape, {&total, 1}, within, variances, log_variances).climb(rungs.pooled, 0, searches).log_evidence;
+    Level level(shape, {&total, 1}, within, variances, log_variances);
+    found.log_evidence = level.climb(rungs.pooled, std::max(lowest_rung(shape, total), 0), searches).log_evidence;
     strength = rows_at(rungs.pooled);
   }
   kernels().add_multiple(strength, variances, size, found.scatter.data());
@@ -191,9 +199,7 @@ Posterior posterior_of(const MatrixShape& shape, std::span<const double> rows, c
     found.log_evidence += (total * (width * kLogTwoPi + log_pooled) + trace) / 2;
     for (size_t i = 0; i < size; ++i) found.scatter[i] = (found.scatter[i] + within[i]) / (total + strength);
   }
-  // Scatters of low rank would gain from the low rungs without bound.
-  const int lowest = total >= 2 * real(rows.size()) * (shape.diagonal ? 2 : width + 1) ? kLowestRung : 0;
-  rungs.own = std::max(rungs.own, lowest);
+  const int lowest = lowest_rung(shape, total / real(rows.size()));
   Level::Value own = Level(shape, rows, scatters, found.scatter.data(), log_pooled).climb(rungs.own, lowest, searches);
   found.log_evidence += own.log_evidence;
   found.rows = rows_at(rungs.own);
