@@ -9,7 +9,7 @@ data <- t(matrix(readBin(args[1], "double", sizes[1] * sizes[2]), nrow = sizes[2
 first <- seq_len(sizes[4])
 
 # On more columns, these two forms run for many minutes.
-forms <- if (sizes[2] > 20) setdiff(mclust.options("emModelNames"), c("EVE", "VVE"))
+forms <- if (sizes[2] > 20 && sizes[2] < sizes[4]) setdiff(mclust.options("emModelNames"), c("EVE", "VVE"))
 fit <- function(rows) {
   set.seed(0)
   tryCatch(Mclust(rows, sizes[3], forms, verbose = FALSE), error = function(e) NULL)

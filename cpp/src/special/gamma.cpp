@@ -96,7 +96,7 @@ double mean_log_kernel_drop(double eta, size_t d) {
 double log_multivariate_gamma(double df, size_t count) {
   const auto stirling = [](double x) {
     double raised = 1;
-    for (; x < 5; x += 1) raised *= x;
+    while (x < 5) raised *= x++;
     const double r = 1 / (x * x);
     const double series = (1.0 / 12 - r * (1.0 / 360 - r / 1260)) / x;
     return (x - 0.5) * std::log(x) - x + kLogTwoPi / 2 + series - (raised != 1 ? std::log(raised) : 0);
@@ -114,7 +114,7 @@ double multivariate_digamma_excess(double df, size_t count) {
   double sum = 0;
   for (size_t j = 0; j < count; ++j) {
     double x = (df - real(j)) / 2;
-    for (; x < 6; x += 1) sum -= 1 / x;
+    while (x < 6) sum -= 1 / x++;
     const double r = 1 / (x * x);
     sum -= 0.5 / x + r * (1.0 / 12 - r * (1.0 / 120 - r / 252));
     ratios.multiply(2 * x / df);
