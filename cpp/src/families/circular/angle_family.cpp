@@ -42,7 +42,7 @@ void AngleFamily::add_redundant_columns(std::vector<size_t>& columns) const {
 
 double AngleFamily::apply_prior(FamilySums raw, EditedSums out) {
   // A component gains from narrowing only if it has over 2 a / dimensions rows.
-  const double a = dimensions() + 1.5;
+  const double a = std::max(dimensions(), 2.0) + 0.5;
   const double spread = square(column().spread * radians());
   double penalty = 0;
   for (size_t k = 0; k < components() && !column().constant; ++k) {

@@ -15,7 +15,8 @@ class AngleFamily : public Family {
   // The log prior is -a log(1 + spread^2 / variance), which is scale-free for narrow components. A component's
   // shrinkage is its summed blur.
   double apply_prior(FamilySums raw, EditedSums out) override;
-  double rows_needed() const override { return kRowsToDetermine; }
+  // On a sphere, each row gives the one spread at least two residuals.
+  double rows_needed() const override { return kRowsToDetermine / std::min(dimensions(), 2.0); }
   std::vector<double> deviations(FamilySums raw, size_t k) const override;
   double gain_of_release(FamilySums raw, size_t k) const override;
   std::vector<std::vector<double>> shrinkage(FamilySums raw, std::span<const Treatment> treatments) const override;
