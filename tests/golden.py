@@ -7,7 +7,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-from helpers import FORMS, clusters, rng
+from helpers import FORMS, LINKED_FORMS, clusters, rng
 
 import bellmix as bm
 
@@ -25,6 +25,10 @@ def cases():
             options = {"family": family, "covariance_type": form}
             found[f"{family}-{form}"] = X, 3, options
             found[f"{family}-{form}-gaps"] = gappy, 3, options | {"sample_weight": rng(3).integers(1, 4, 900)}
+        for form in LINKED_FORMS:
+            found[f"{family}-{form}"] = X, 3, {"family": family, "covariance_type": form}
+        low_rank = {"family": family, "covariance_type": "factor", "rank": 1}
+        found[f"{family}-factor"] = np.c_[gappy, X[:, :2]] + rng(7).normal(size=(900, 5)), 3, low_rank
         found[f"{family}-line"] = X[:, 0], 3, {"family": family}
         found[f"{family}-one"] = gappy, 1, {"family": family}
         found[f"{family}-wide"] = clusters(1500, 9, 3, gap=4, df=8)[0], 3, {"family": family}
@@ -39,6 +43,7 @@ def cases():
         "von_mises_fisher": (rng(6).normal(size=(900, 5)) + 4 * np.eye(5)[labels], 3, {"family": "von_mises_fisher"}),
         "bernoulli": (flags, 3, {"family": "bernoulli"}),
         "uniform": (X, 1, {"family": "uniform"}),
+        "labelled": (X, 3, {"labels": np.where(np.arange(900) < 30, labels, -1)}),
         "background": (X, 3, {"background": True}),
         "tied-df": (X, 3, {"family": "t", "df": "tied"}),
         "held": (X, 3, {"family": "t", "df": 5, "fixed": {0: {"loc": [0, 0, 0]}, 1: {"weight": 0.3}}}),

@@ -14,7 +14,8 @@ import bellmix as bm
 from benchmarks.fits.problems import REAL_DATA
 
 ROOT = Path(__file__).resolve().parent.parent
-FORMS = list(bm._core.FORMS)
+FORMS = ["full", "diag", "spherical", "tied", "tied_diag", "tied_spherical"]
+LINKED_FORMS = [name for name, form in bm._core.FORMS.items() if name == form["code"]]
 rng = np.random.default_rng
 
 

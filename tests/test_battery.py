@@ -37,6 +37,7 @@ PLANE = [
 SPHERE = [bm.VonMisesFisher([0.6, 0, -0.8], kappa) for kappa in (0.5, 30)]
 BOXES = [bm.Uniform(low=-1, high=3), bm.Uniform(low=[0, 1], high=[2, 1.5])]
 BINARY = [bm.Bernoulli(0.3), bm.Bernoulli([0.2, 0.9, 0.5])]
+PLANE += [bm.FactorNormal([1, -2], [[1], [0.6]], [1, 0.6]), bm.FactorT([1, -2], [[1], [0.6]], [1, 0.6], 9)]
 PLANE.append(bm.Product([(1, bm.StudentT(12, 1, 0.5)), (0, bm.Normal(2, 1))]))
 UNIVARIATE = LINE + CIRCLE
 ALL = UNIVARIATE + PLANE + SPHERE + BOXES + BINARY
@@ -57,7 +58,7 @@ def expect(law, function, upto=None):
 
 def test_every_registered_class_is_here():
     kinds = {family[key] for family in bm._core.FAMILIES.values() for key in ("sequence_kind", "table_kind")}
-    assert {type(law).__name__ for law in ALL} == kinds - {""} | {"Mixture", "Product"}
+    assert {type(law).__name__ for law in ALL} == bm.Distribution._classes.keys() >= kinds - {""}
 
 
 @each(BINARY)
@@ -159,7 +160,8 @@ def test_mode_and_entropy(law):
 @each([law for law in SINGLE if not isinstance(law, bm.Product)])
 def test_a_fit_recovers_the_law(law):
     X = law.rvs(20_000, random_state=1)
-    found = type(law).fit(X, **({"period": law.period} if law in CIRCLE else {}))
+    given = {"period": law.period} if law in CIRCLE else {"rank": 1} if hasattr(law, "loadings") else {}
+    found = type(law).fit(X, **given)
     # Twice the gain is chi-square, with at most six degrees of freedom.
     assert 0 <= found.logpdf(X).sum() - law.logpdf(X).sum() < 12
 

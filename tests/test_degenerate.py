@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import FORMS, clusters, purity, real_data, rng
+from helpers import FORMS, LINKED_FORMS, clusters, purity, real_data, rng
 from pytest import approx
 
 import bellmix as bm
@@ -16,7 +16,7 @@ def assert_usable(fit, data):
 
 
 @pytest.mark.parametrize("family", ["gaussian", "t"])
-@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("form", FORMS + LINKED_FORMS)
 @pytest.mark.parametrize("value", [0, 3, -1e12])
 def test_a_constant_column_changes_no_label(family, form, value):
     data = np.c_[np.full(600, value), X]

@@ -103,7 +103,7 @@ def test_what_editors_do_changes_nothing(tmp_path):
         (MIXTURE.replace(",", ";", 1), "line 2"),
         ("[" * 100_000, "nested too deeply"),
         ('{"a": 1}', "not a bellmix model"),
-        (MIXTURE.replace('"version": 1', '"version": 2'), "version 2, which needs a newer bellmix"),
+        (MIXTURE.replace('"version": 1', '"version": 3'), "version 3, which needs a newer bellmix"),
         (MIXTURE.replace('"VonMises"', '"Cardioid"'), "Cardioid"),
         (MIXTURE.replace('"kappa"', '"k"'), "no parameter 'k'"),
         (MIXTURE.replace('"weights": [', '"weights": [0.1, '), "weights"),

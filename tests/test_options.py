@@ -62,7 +62,7 @@ def test_a_tied_df_starts_from_the_pooled_one():
 def test_selection_gives_each_family_the_options_that_it_takes(option, taker, order):
     x = np.repeat([1, 4], 100) + 0.3 * rng(0).standard_t(4, 200)
     families = ["gaussian", "t", "von_mises"][::order]
-    for fit in bm.select_mixture(x, [2], family=families, **option).fits:
+    for fit in bm.select_mixture(x, [2], family=families, **{"covariance_type": "full"} | option).fits:
         takes = fit.family == taker or (taker, fit.family) == ("gaussian", "t")
         assert fit.bic == approx(bm.fit_mixture(x, 2, family=fit.family, **option if takes else {}).bic, abs=1e-3)
         assert fit.bootstrap(x, 1)[0].logpdf(x).sum() == approx(fit.log_likelihood, abs=15)

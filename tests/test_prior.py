@@ -10,6 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 import bellmix as bm
 from bellmix.sklearn import GaussianMixture, StudentTMixture
 from benchmarks.fits import labelled
+from benchmarks.fits.labelled import two_dozen
 
 pytestmark = pytest.mark.filterwarnings("ignore:X has tied values")
 NARROW = [make for make in labelled.SIMULATED if make not in (labelled.spectra, labelled.embeddings)]
@@ -181,3 +182,19 @@ def test_shares_of_a_histogram_fit_as_its_counts():
     counts, edges = np.histogram(np.r_[rng(0).normal(0, 2, 3000), rng(1).normal(5, 0.5, 500)], 40)
     fits = [bm.fit_mixture(edges[1:], 2, sample_weight=weights) for weights in (counts, counts / 3500)]
     assert fits[1].model.logpdf(edges) == approx(fits[0].model.logpdf(edges), rel=1e-4)
+
+
+@pytest.mark.parametrize("form", ["diag", "full", "VEI"])
+def test_one_row_is_no_narrow_cluster(form):
+    for seed in range(10):
+        X, y = two_dozen(rng(seed))
+        fit = bm.fit_mixture(X, 3, covariance_type=form)
+        assert not fit.collapsed and purity(fit.model.predict(X), y) > 0.9
+
+
+@pytest.mark.parametrize("options", [{}, {"covariance_type": "VEE"}, {"covariance_type": "factor", "rank": 1}], ids=str)
+def test_heavy_tails_in_many_columns_take_no_single_row(options):
+    y = np.repeat([0, 1, 2], 40)
+    X = rng(1).normal(size=(120, 50)) + 1.5 * rng(2).normal(size=(3, 50))[y]
+    for seed in range(3):
+        assert purity(bm.fit_mixture(X, 3, family="t", random_state=seed, **options).model.predict(X), y) == 1

@@ -103,7 +103,9 @@ def test_df_is_recovered_across_its_range(df):
 
 
 def test_selection_on_old_faithful():
-    selection = bm.select_mixture(bm.datasets.old_faithful(), covariance_type=FORMS, family=["gaussian", "t"])
+    selection = bm.select_mixture(
+        bm.datasets.old_faithful(), range(1, 10), covariance_type=FORMS, family=["gaussian", "t"]
+    )
     best = selection.best
     assert (len(selection.fits), best.family, best.covariance_type) == (108, "gaussian", "tied")
     assert best.bic == approx(2314.296, abs=0.01)
@@ -122,7 +124,7 @@ def test_selection_on_old_faithful():
 @pytest.mark.parametrize("criterion", ["bic", "aic", "icl"])
 def test_selection_takes_the_lowest_sound_criterion(criterion):
     selection = bm.select_mixture(clusters(500, 2, 3, gap=3)[0], [4, 1, 2, 3], criterion=criterion)
-    assert [len(fit.model.weights) for fit in selection.fits] == [1, 2, 3, 4]
+    assert [len(fit.model.weights) for fit in selection.fits] == [1, 2, 3, 4] * 8
     assert getattr(selection.best, criterion) == min(getattr(f, criterion) for f in selection.fits if not f.collapsed)
 
 
@@ -147,4 +149,4 @@ def test_a_spike_in_a_thin_tail(seed):
 
 def test_selection_counts_components_without_the_background():
     selection = bm.select_mixture(clusters(300, 1, 2)[0], [1, 2], background=True)
-    assert [fit.n_components for fit in selection.fits] == [1, 2]
+    assert [fit.n_components for fit in selection.fits] == [1, 2] * 2

@@ -13,14 +13,22 @@ from sklearn import config_context, exceptions, mixture, model_selection, pipeli
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import bellmix as bm
-from bellmix.sklearn import GaussianMixture, StudentTMixture, VonMisesMixture
+from bellmix.sklearn import (
+    BayesianGaussianMixture,
+    GaussianMixture,
+    MixtureClassifier,
+    StudentTMixture,
+    VonMisesMixture,
+)
 
 X, LABELS, CENTRES = clusters(600, 3, 3, gap=3)
 EXPLICIT = {"tol": 1e-4, "reg_covar": 1e-5, "max_iter": 200, "n_init": 1, "init_params": "kmeans", "random_state": 0}
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")  # the checks fit tiny and constant data
-@parametrize_with_checks([GaussianMixture(), StudentTMixture(), VonMisesMixture(period=360)])
+@parametrize_with_checks(
+    [GaussianMixture(), StudentTMixture(), VonMisesMixture(period=360), BayesianGaussianMixture(), MixtureClassifier()]
+)
 def test_scikit_learn_accepts_the_estimator(estimator, check):
     check(estimator)
 

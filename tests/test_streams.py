@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import FORMS, clusters, rng
+from helpers import FORMS, LINKED_FORMS, clusters, rng
 from numpy.testing import assert_allclose
 from pytest import approx
 
@@ -17,7 +17,7 @@ def streamed(estimator, X, batches=10):
     return estimator
 
 
-@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("form", FORMS + LINKED_FORMS)
 @pytest.mark.parametrize(("origin", "unit"), [(1.7e9, 100), (0, 1e-9), (0, 1e9), (5, 1e-5)])
 @pytest.mark.parametrize("constant", [[1], [0, 1]], ids=["one", "all"])
 def test_one_gaussian_is_that_of_all_the_rows(form, origin, unit, constant):

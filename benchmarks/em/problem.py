@@ -24,7 +24,7 @@ class Problem:
     d: int
     k: int
     family: Literal["gaussian", "t", "von_mises"] = "gaussian"
-    covariance_type: Literal["full", "diag"] = "full"
+    covariance_type: str = "full"
     check_steps: int = 3
 
     @property

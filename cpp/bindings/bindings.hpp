@@ -18,6 +18,7 @@ using pybind11::literals::operator""_a;
 void bind_catalogue(py::module_& module);
 void bind_distributions(py::module_& module);
 void bind_fitting(py::module_& module);
+void bind_variational(py::module_& module);
 void bind_files(py::module_& module);
 void bind_functions(py::module_& module);
 
@@ -29,6 +30,8 @@ py::dict dict_of(const Parameters& parameters);
 Circle circle_from(const py::dict& values);
 std::optional<DataView> optional_view(const std::optional<py::array>& array);
 py::array_t<double> array_of(const std::vector<double>& values);
+FitOptions options_from(const py::dict& given);
+Candidates candidates_from(const py::dict& grid);
 
 void raise_pending_signal();
 

@@ -15,7 +15,8 @@ void bind_catalogue(py::module_& module) {
   py::dict forms;
   for (const FormTraits& form : covariance_types()) {
     forms[py::cast(to_string(form.type))] =
-        frozen("correlated"_a = form.correlated, "spherical"_a = form.spherical, "tied"_a = form.tied);
+        frozen("correlated"_a = form.correlated, "spherical"_a = form.spherical, "tied"_a = form.tied,
+               "code"_a = form.code, "follows_units"_a = form.follows_units, "low_rank"_a = form.low_rank);
   }
   module.attr("FORMS") = frozen(forms);
 
@@ -23,9 +24,14 @@ void bind_catalogue(py::module_& module) {
   const Candidates candidates;
   module.attr("DEFAULTS") = frozen(
       "family"_a = options.family, "covariance_type"_a = to_string(options.covariance_type), "tol"_a = options.tol,
-      "accelerate"_a = options.accelerate, "seed"_a = options.seed,
-      "n_components"_a = py::tuple(py::cast(candidates.n_components)), "criterion"_a = to_string(candidates.criterion));
+      "accelerate"_a = options.accelerate, "seed"_a = options.seed, "criterion"_a = to_string(candidates.criterion));
 
+  module.def("usual_forms", [](std::size_t columns, bool all) {
+    py::list names;
+    for (const CovarianceType type : all ? mclust_forms(columns) : unit_free_forms(columns))
+      names.append(to_string(type));
+    return names;
+  });
   module.def("bic", &bic).def("aic", &aic);
   module.def("count_parameters", [](std::size_t columns, std::size_t n_components, std::string_view form) {
     return count_parameters(columns, n_components, {.covariance_type = covariance_type_named(form)});

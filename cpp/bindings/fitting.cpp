@@ -3,66 +3,6 @@
 namespace bellmix::python {
 namespace {
 
-// Python checks the types; the core checks the values.
-FitOptions options_from(const py::dict& given) {
-  FitOptions options;
-  const auto read = [&]<class T>(const char* name, T& field) { field = given[name].cast<T>(); };
-  read("family", options.family);
-  options.covariance_type = covariance_type_named(given["covariance_type"].cast<std::string>());
-  read("df", options.df);
-  read("tied_df", options.tied_df);
-  if (const auto bounds = given["df_bounds"].cast<std::optional<std::pair<double, double>>>())
-    options.df_bounds = {bounds->first, bounds->second};
-  options.prior = given["prior"].is_none() ? Prior::none : Prior::automatic;
-  if (const auto type = given["weight_type"].cast<std::optional<std::string>>())
-    options.weight_type = *type == "counts" ? WeightType::counts : WeightType::survey;
-  options.circle = circle_from(given);
-  for (const auto& [column, circle] : given["angles"].cast<std::map<std::size_t, py::dict>>())
-    options.angles[column] = circle_from(circle);
-  options.sample_weight = optional_view(given["sample_weight"].cast<std::optional<py::array>>());
-  read("background", options.background);
-  for (const auto& [component, name, values] :
-       given["fixed"].cast<std::vector<std::tuple<std::size_t, std::string, py::object>>>()) {
-    const Parameter value = parameter_from(name, values);
-    options.fixed.push_back({component, name, value.values, value.shape});
-  }
-  read("fixed_components", options.fixed_components);
-  read("columns", options.columns);
-  if (!given["init"].is_none()) options.init = Mixture(given["init"].cast<Distribution>());
-  read("n_init", options.n_init);
-  read("seed", options.seed);
-  read("tol", options.tol);
-  read("max_iter", options.max_iter);
-  read("last_change_from", options.last_change_from);
-  read("accelerate", options.accelerate);
-  read("reg_covar", options.reg_covar);
-  // `given` keeps the callable alive.
-  if (const py::handle callback = given["progress"]; !callback.is_none()) {
-    options.progress = [callback](const Progress& progress) {
-      const py::gil_scoped_acquire acquire;
-      try {
-        callback(progress.iteration, progress.log_likelihood, progress.remaining_gain);
-      } catch (const py::error_already_set& error) {
-        if (error.matches(PyExc_StopIteration)) return Next::stop;
-        throw;
-      }
-      return Next::proceed;
-    };
-  }
-  return options;
-}
-
-Candidates candidates_from(const py::dict& grid) {
-  Candidates candidates{grid["n_components"].cast<std::vector<std::size_t>>(),
-                        grid["families"].cast<std::vector<std::string>>(),
-                        {},
-                        criterion_named(grid["criterion"].cast<std::string>())};
-  for (const py::handle name : grid["covariance_types"]) {
-    candidates.covariance_types.push_back(covariance_type_named(name.cast<std::string>()));
-  }
-  return candidates;
-}
-
 py::list triples_of(const std::vector<PointMass>& masses) {
   py::list triples;
   for (const auto& [component, column, value] : masses) triples.append(py::make_tuple(component, column, value));
@@ -76,7 +16,8 @@ py::dict record_of(const MixtureFit& fit) {
                   "aic"_a = fit.aic, "icl"_a = fit.icl, "stop_reason"_a = to_string(fit.stop_reason),
                   "initial_log_likelihood"_a = fit.initial_log_likelihood, "history"_a = array_of(fit.history),
                   "collapsed"_a = fit.collapsed, "shrunk"_a = fit.shrunk,
-                  "point_masses"_a = triples_of(fit.point_masses), "redundant_columns"_a = fit.redundant_columns);
+                  "point_masses"_a = triples_of(fit.point_masses), "redundant_columns"_a = fit.redundant_columns,
+                  "rank"_a = fit.rank);
 }
 
 // The options that a selection may leave out for a family, as options_from takes them.
@@ -123,11 +64,12 @@ auto on_rows(const py::object& rows, const py::object& heartbeat, const Progress
 }
 
 void bind_partitions(py::module_& module) {
-  module.def("answer", [](const std::string& request, const py::array& rows, std::size_t first_row,
-                          const std::optional<py::array>& weights, bool use_threads) {
-    const Partition partition{view_of(rows), first_row, optional_view(weights), use_threads};
-    return py::bytes(released([&] { return answer(request, partition); }));
-  });
+  module.def(
+      "answer", [](const std::string& request, const py::array& rows, std::size_t first_row,
+                   const std::optional<py::array>& weights, const std::optional<py::array>& labels, bool use_threads) {
+        const Partition partition{view_of(rows), first_row, optional_view(weights), use_threads, optional_view(labels)};
+        return py::bytes(released([&] { return answer(request, partition); }));
+      });
   module.def("combine", [](const std::string& request, const std::vector<std::string>& answers) {
     return py::bytes(released([&] { return combine(request, answers); }));
   });
@@ -154,7 +96,16 @@ void bind_fitting(py::module_& module) {
                const py::list records = records_of(selection.fits);
                for (std::size_t i = 0; i < selection.options.size(); ++i)
                  records[i]["taken"] = family_options_of(selection.options[i]);
-               return py::make_tuple(records, selection.ranking);
+               return py::make_tuple(records, selection.ranking, selection.is_cut_short);
+             });
+  module.def("fit_classes",
+             [](const py::array& rows, const py::array& classes, const py::dict& grid, const py::dict& given) {
+               const DataView x = view_of(rows);
+               const DataView keys = view_of(classes);
+               const FitOptions options = options_from(given);
+               const Candidates candidates = candidates_from(grid);
+               const ClassesFit fit = released([&] { return fit_classes(x, keys, candidates, options); });
+               return py::make_tuple(Distribution(fit.model), records_of(fit.fits));
              });
   module.def("update_mixture", [](const Distribution& model, double weight_seen,
                                   const std::vector<std::size_t>& redundant_columns, const py::array& array,

@@ -10,6 +10,7 @@ PYBIND11_MODULE(_core, module, pybind11::mod_gil_not_used()) {
   bind_catalogue(module);
   bind_distributions(module);
   bind_fitting(module);
+  bind_variational(module);
   bind_functions(module);
   bind_files(module);
   module.attr("__version__") = BELLMIX_VERSION;

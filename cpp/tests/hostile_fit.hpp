@@ -24,6 +24,7 @@ class HostileFit {
     const double missing = one_of({0.0, 0.0, 0.0, 0.1, 0.6});
     for (double& cell : cells_) cell = chance(missing) && options.family != "von_mises_fisher" ? kNaN : cell;
     if (chance(0.35)) draw_weights();
+    if (chance(0.1)) draw_labels();
     if (chance(0.2)) options.prior = Prior::none;
     if (!weights.empty() && chance(0.3)) options.weight_type = one_of({WeightType::counts, WeightType::survey});
   }
@@ -59,6 +60,7 @@ class HostileFit {
     const bool linear = options.family == "gaussian" || options.family == "t";
     const bool circular = options.family == "von_mises" || options.family.ends_with("_normal");
     if (linear) options.covariance_type = static_cast<CovarianceType>(stream_.below(covariance_types().size()));
+    if (options.covariance_type == CovarianceType::factor) options.rank = width_ > 3 ? one_of<size_t>({1, 2}) : 1;
     if (linear && chance(0.1)) options.reg_covar = one_of({0.0, 1e-300, 1e-6, 1e100});
     if (linear && width_ > 1 && chance(0.15)) options.angles[width_ - 1].period = 360;
     if (circular) options.circle.period = one_of({1e-3, 1.0, 360.0, 360.0, 1e100});
@@ -94,6 +96,12 @@ class HostileFit {
     for (size_t i = 0, empty = stream_.below(100); empty == 0 && i < rows_; ++i) cells_[i * width_ + j] = kNaN;
   }
 
+  void draw_labels() {
+    const double share = one_of({0.1, 0.5, 1.0});
+    for (size_t i = 0; i < rows_; ++i) labels_.push_back(chance(share) ? real(stream_.below(components)) : -1);
+    options.labels = labels_;
+  }
+
   void draw_weights() {
     const double scale = one_of({1.0, 1.0, 1e-300, 1e300, 1e14});
     const size_t shape = stream_.below(3);
@@ -108,6 +116,7 @@ class HostileFit {
   size_t rows_;
   size_t width_;
   std::vector<double> cells_;
+  std::vector<double> labels_;
 };
 
 }  // namespace bellmix

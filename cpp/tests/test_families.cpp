@@ -21,11 +21,17 @@ constexpr size_t kRows = 400;
 // Two laws of each class. A new class needs its pair here.
 std::vector<Distribution> examples_of(std::string_view kind, bool is_table) {
   const std::vector<double> shape = {1, 0.4, 0.3, 0.4, 1.5, -0.2, 0.3, -0.2, 2};
+  const std::vector<double> loadings = {1, 0.2, 0.5, -1, -0.7, 0.4, 2, 0.1};
+  const std::vector<double> others = {0.3, 1, -1, 0.5, 0.2, 0.8, 0.6, -0.4};
   const std::map<std::pair<std::string_view, bool>, std::vector<Distribution>> examples = {
       {{"Normal", false}, {Normal(0, 1), Normal(3, 2)}},
       {{"StudentT", false}, {StudentT(5, 0, 1), StudentT(9, 3, 2)}},
       {{"MultivariateNormal", true}, {MultivariateNormal({0, 0, 0}, shape), MultivariateNormal({3, 2, 1}, {2, 1, 3})}},
       {{"MultivariateT", true}, {MultivariateT({0, 0, 0}, shape, 5), MultivariateT({3, 2, 1}, {2, 1, 3}, 9)}},
+      {{"FactorNormal", true},
+       {FactorNormal({0, 0, 0, 0}, loadings, {1, 0.5, 2, 1}), FactorNormal({3, 2, 1, 0}, others, {2, 1, 3, 0.3})}},
+      {{"FactorT", true},
+       {FactorT({0, 0, 0, 0}, loadings, {1, 0.5, 2, 1}, 5), FactorT({3, 2, 1, 0}, others, {2, 1, 3, 0.3}, 9)}},
       {{"VonMises", false}, {VonMises(3, 1), VonMises(1.5, 4)}},
       {{"WrappedNormal", false}, {WrappedNormal(1, 0.6), WrappedNormal(4, 2)}},
       {{"ProjectedNormal", false}, {ProjectedNormal({2, 1}, {2, 0.5, 0.5, 1}), ProjectedNormal({-1, -2}, {1, 1})}},
@@ -117,9 +123,13 @@ void for_each_case(const Check& check) {
       for (const FormDescriptor* form : all_forms().first(family->has_forms ? all_forms().size() : 1)) {
         for (const bool has_gaps : {false, true}) {
           if (has_gaps && family->geometry == Geometry::sphere) continue;
+          const bool is_table = kind == &family->table;
+          if (form->traits.low_rank && !is_table) continue;
           BOOST_TEST_CONTEXT(kind->name << ", " << form->name << (has_gaps ? ", with gaps" : "")) {
-            Case own({.family = std::string(family->name), .covariance_type = form->traits.type},
-                     examples_of(kind->name, kind == &family->table), has_gaps);
+            Case own({.family = std::string(family->name),
+                      .covariance_type = form->traits.type,
+                      .rank = form->traits.low_rank ? std::optional<size_t>(2) : std::nullopt},
+                     examples_of(is_table ? family_under(*family, form).table.name : kind->name, is_table), has_gaps);
             check(own);
           }
         }

@@ -45,7 +45,9 @@ std::string fault_in(const MixtureFit& fit, const HostileFit& problem) {
   // At the floor, a location is only as exact as the deviation around it.
   const bool degenerate = !fit.collapsed.empty() || !fit.redundant_columns.empty() || problem.is_at_rounding;
   if (!std::isfinite(total)) return "a row has no finite density";
-  if (!degenerate && std::abs(total / weight - fit.log_likelihood / fit.n_samples) > 1e-5 * size / weight) {
+  // A labelled row adds only its own component's part.
+  if (!degenerate && !problem.options.labels &&
+      std::abs(total / weight - fit.log_likelihood / fit.n_samples) > 1e-5 * size / weight) {
     return "the model scores " + std::to_string(total / weight) + " a row, not " +
            std::to_string(fit.log_likelihood / fit.n_samples);
   }
@@ -58,7 +60,7 @@ std::string fault_in(const MixtureFit& fit, const HostileFit& problem) {
 bool is_refused_at_once(const HostileFit& problem) {
   try {
     check_request(problem.options, problem.rows().columns(), problem.components);
-    MemorySource source(Observations(problem.rows(), problem.options.sample_weight));
+    MemorySource source(Observations(problem.rows(), problem.options.sample_weight, problem.options.labels));
     problem_for(Dataset(source, source.is_table(), {}, problem.options.weight_type), problem.components,
                 problem.options);
     return false;
@@ -99,7 +101,8 @@ BOOST_AUTO_TEST_CASE(damaged_files_load_or_are_refused) {
   const std::array sources = {
       to_json(Mixture({part, Uniform({0, 0, 0}, {9, 2 * kPi, 9})}, {0.75, 0.25}).with_columns({"a", "b", "c"})),
       to_json(Mixture({WrappedNormal(1, 2), ProjectedNormal({1, 2}, {1, 1})}, {0.5, 0.5})),
-      to_json(Product({{{0, 1}, VonMisesFisher({1, 0}, 2)}, {{2}, Bernoulli(0.5)}, {{3}, StudentT(3)}}))};
+      to_json(Product({{{0, 1}, VonMisesFisher({1, 0}, 2)}, {{2}, Bernoulli(0.5)}, {{3}, StudentT(3)}})),
+      to_json(FactorT({1, 2, 3}, {1, 0.5, 2, -1, 0, 3}, {1, 2, 0.5}, 4))};
   const std::array<std::string, 12> words = {"-",       "0", "1e308", "1e-320", "e9",   "e-200",
                                              "\"inf\"", "[", "]",     "[]",     "null", "\xff"};
   size_t loaded = 0;

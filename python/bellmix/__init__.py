@@ -7,11 +7,12 @@ from . import datasets, special
 from ._circular import ProjectedNormal, VonMises, VonMisesFisher, WrappedNormal
 from ._core import NumericalError, __version__, build_info
 from ._distribution import Distribution, load
-from ._elliptical import MultivariateNormal, MultivariateT, Normal, StudentT
-from ._fitting import fit_mixture, select_mixture
+from ._elliptical import FactorNormal, FactorT, MultivariateNormal, MultivariateT, Normal, StudentT
+from ._fitting import fit_mixture
 from ._mixture import Mixture
 from ._product import Bernoulli, Product, Uniform
 from ._results import MixtureFit, Progress, Selection
+from ._selection import select_mixture
 from ._summaries import circmean, circstd, circular_histogram, circvar, resultant_length
 from ._warnings import ConvergenceWarning, DegenerateFitWarning
 
@@ -20,6 +21,8 @@ __all__ = [
     "ConvergenceWarning",
     "DegenerateFitWarning",
     "Distribution",
+    "FactorNormal",
+    "FactorT",
     "Mixture",
     "MixtureFit",
     "MultivariateNormal",

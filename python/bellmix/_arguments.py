@@ -63,17 +63,29 @@ def parameters(**given: Any) -> dict[str, Any]:
     }
 
 
-def row_weights(sample_weight: Any, X: Any = None) -> Floats | None:
-    """One weight for each row, by position. With X, labels that say otherwise are refused."""
-    if sample_weight is None:
+def row_values(values: Any, name: str, X: Any = None) -> Floats | None:
+    """One number for each row, by position. With X, an index that says otherwise is refused."""
+    if values is None:
         return None
-    if is_lazy(sample_weight):
-        sample_weight = _dask.computed([X, sample_weight], "X and sample_weight")[1]
-    check_same_order(X, sample_weight, ("X", "sample_weight"))
-    weights = read(sample_weight, "sample_weight")[0]
-    if weights.ndim == 0 or weights.size != len(weights):
-        raise ValueError(f"sample_weight must have one entry for each row, but has shape {weights.shape}")
-    return weights.reshape(-1)
+    if is_lazy(values):
+        values = _dask.computed([X, values], f"X and {name}")[1]
+    check_same_order(X, values, ("X", name))
+    numbers = read(values, name)[0]
+    if numbers.ndim == 0 or numbers.size != len(numbers):
+        raise ValueError(f"{name} must have one entry for each row, but has shape {numbers.shape}")
+    return numbers.reshape(-1)
+
+
+def row_weights(sample_weight: Any, X: Any = None) -> Floats | None:
+    return row_values(sample_weight, "sample_weight", X)
+
+
+def row_labels(labels: Any, X: Any = None) -> Floats | None:
+    try:
+        return row_values(labels, "labels", X)
+    except TypeError as error:
+        error.add_note("labels are the indices of components: pandas.factorize() numbers classes, with -1 for missing")
+        raise
 
 
 def seed(random_state: Any) -> int:

@@ -79,6 +79,16 @@ def in_column_order(value: Any, names: Sequence[str], width: int, name: str, spa
     return cells[_places(list(index), not is_mapping, names, width, f"the index of {name}", span)][:, order]
 
 
+def in_row_order(value: Any, names: Sequence[str], name: str) -> Any:
+    """A table with a row for each named column, as plain values."""
+    value = in_memory(value)
+    index = row_index(value, name)
+    cells = read(value, name)[0]
+    if not names or index is None or not column_names(index, names):
+        return cells
+    return cells[_places(list(index), True, names, len(names), f"the index of {name}", range(len(names)))]
+
+
 def _own_names(value: Any, name: str, alone: bool) -> list[str]:
     labels = labels_of(value, name) or []
     # Numbers in the index of a lone Series are likelier rows than columns.

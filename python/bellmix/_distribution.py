@@ -182,7 +182,7 @@ class Fittable(Single):
 
         A circular class also takes `period` and `low` here, and a t law `df=(low, high)` to bound its estimate.
         """
-        rows, names, weights = rows_to_fit(X, sample_weight)
+        rows, names, weights, _ = rows_to_fit(X, sample_weight)
         width = rows.shape[1] if len(rows.shape) == 2 else 1
         held = {name: in_column_order(value, names, width, name) for name, value in held.items()}
         core, reason, collapsed, redundant, masses = _core.fit_distribution(

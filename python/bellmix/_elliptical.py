@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _arguments, _core
+from ._columns import in_row_order, named_parameters
 from ._data import Array
 from ._distribution import Fittable, wrap_as
 from ._multivariate import Elliptic
@@ -102,3 +103,60 @@ class MultivariateT(_Multivariate, kind="MultivariateT"):
     @property
     def df(self) -> float:
         return float(self._parameter("df"))
+
+
+class _LowRank(_Multivariate):
+    """Keeps no d x d array, unless it is asked for one."""
+
+    __slots__ = ()
+
+    def _make(self, loadings: ArrayLike, **others: Any) -> None:
+        """Loadings have a row for each column, and so are matched to labelled parameters by their index."""
+        others, names = named_parameters(others)
+        loadings = in_row_order(loadings, names, "loadings")
+        core = _core.Distribution.make(self._kind, _arguments.parameters(loadings=loadings, **others))
+        self._adopt(core.with_columns(names))
+
+    def _matrix(self, name: str) -> Array:
+        def whole() -> Array:
+            matrix = _core.Distribution.make("FactorNormal", self._gaussian_parameters()).covariance()
+            matrix.setflags(write=False)
+            return matrix.reshape(len(self.noise), -1)
+
+        return self._cached("matrix", whole)
+
+    def _gaussian_parameters(self) -> dict[str, Array]:
+        return {"loc": self.loc, "loadings": self.loadings, "noise": self.noise}
+
+    @property
+    def precision(self) -> Array:
+        """The inverse of `cov` or `shape`."""
+        return MultivariateNormal(self.loc, self._matrix("cov")).precision
+
+    @property
+    def loadings(self) -> Array:
+        """Shape (d, rank). Any rotation of its columns gives the same law."""
+        return np.asarray(self._parameter("loadings"))
+
+    @property
+    def noise(self) -> Array:
+        """The variance of each column that the factors leave."""
+        return np.asarray(self._parameter("noise"))
+
+
+class FactorNormal(_LowRank, MultivariateNormal, kind="FactorNormal"):
+    """The multivariate Gaussian with `cov = loadings @ loadings.T + diag(noise)`. Its `fit` needs `rank=`."""
+
+    __slots__ = ()
+
+    def __init__(self, loc: ArrayLike, loadings: ArrayLike, noise: ArrayLike) -> None:
+        self._make(loadings, loc=loc, noise=noise)
+
+
+class FactorT(_LowRank, MultivariateT, kind="FactorT"):
+    """The multivariate t with `shape = loadings @ loadings.T + diag(noise)`. Its `fit` needs `rank=`."""
+
+    __slots__ = ()
+
+    def __init__(self, loc: ArrayLike, loadings: ArrayLike, noise: ArrayLike, df: float) -> None:
+        self._make(loadings, loc=loc, noise=noise, df=df)

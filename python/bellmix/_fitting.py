@@ -1,4 +1,4 @@
-"""Fitting and selecting mixtures."""
+"""Fitting a mixture."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
@@ -11,24 +11,29 @@ from ._core import DEFAULTS
 from ._distribution import wrap_as
 from ._mixture import Mixture
 from ._progress import Reporter
-from ._request import columns_of, core_options
-from ._results import MixtureFit, Progress, Selection
+from ._request import FORM_NAMES, columns_of, core_options
+from ._results import MixtureFit, Progress
 from ._rows import rows_to_fit
 from ._warnings import DegenerateFitWarning, listed, warn, warn_of_point_masses, warn_of_redundant_columns, warn_of_stop
 
 
-def _fit_of(record: dict[str, Any], options: dict[str, Any]) -> MixtureFit:
+def fit_of(record: dict[str, Any], options: dict[str, Any], spellings: Iterable[str] = ()) -> MixtureFit:
+    """The form keeps the name that `spellings`, or else the options, gave it."""
+    asked = (name for name in (*spellings, options["covariance_type"]) if FORM_NAMES[name] == record["covariance_type"])
+    record["covariance_type"] = next(asked, record["covariance_type"])
     # What bootstrap needs to repeat the fit. It keeps none of the data.
-    kept = options | {name: record[name] for name in ("family", "covariance_type")} | record.pop("taken", {})
-    kept |= {"sample_weight": None, "init": None, "progress": None}
+    kept = options | {name: record[name] for name in ("family", "covariance_type", "rank")} | record.pop("taken", {})
+    kept |= {"sample_weight": None, "labels": None, "init": None, "progress": None}
     return MixtureFit(wrap_as(Mixture, record.pop("model")), **record, _options=kept)
 
 
-def _request(X: Any, options: dict[str, Any], families: Collection[str] = ()) -> tuple[Any, dict[str, Any]]:
+def request(X: Any, options: dict[str, Any], families: Collection[str] = ()) -> tuple[Any, dict[str, Any]]:
     """The rows and the options, as the core takes them."""
-    rows, names, weights = rows_to_fit(X, options["sample_weight"], *columns_of(options["init"]))
-    checked = core_options(options | {"sample_weight": weights}, names, rows.shape, families)
-    return rows, checked | {"weighted": options["sample_weight"] is not None}
+    rows = rows_to_fit(X, options["sample_weight"], *columns_of(options["init"]), labels=options["labels"])
+    by_row = {"sample_weight": rows.weights, "labels": rows.labels}
+    checked = core_options(options | by_row, rows.names, rows.values.shape, families)
+    had = {"weighted": options["sample_weight"] is not None, "labelled": options["labels"] is not None}
+    return rows.values, checked | had
 
 
 def fit_quietly(rows: Any, n_components: int, options: dict[str, Any], progress: Any) -> MixtureFit:
@@ -36,7 +41,7 @@ def fit_quietly(rows: Any, n_components: int, options: dict[str, Any], progress:
     with Reporter(progress) as reporter:
         record = _core.fit_mixture(rows, n_components, options | {"progress": reporter.callback}, reporter.heartbeat)
         reporter.show(len(record["history"]), record["log_likelihood"])
-    return _fit_of(record, options)
+    return fit_of(record, options)
 
 
 def warn_of_degeneracy(fit: MixtureFit) -> None:
@@ -51,7 +56,7 @@ def warn_of_degeneracy(fit: MixtureFit) -> None:
         )
 
 
-def _warn_of_trouble(fit: MixtureFit, tol: float) -> None:
+def warn_of_trouble(fit: MixtureFit, tol: float) -> None:
     warn_of_degeneracy(fit)
     if tol > 0:
         warn_of_stop(
@@ -65,11 +70,13 @@ def fit_mixture(
     *,
     family: str = DEFAULTS["family"],
     covariance_type: str = DEFAULTS["covariance_type"],
+    rank: int | None = None,
     df: float | str | tuple[float, float] | None = None,
     period: float | Mapping[Any, float] | None = None,
     low: float | Mapping[Any, float] | None = None,
     sample_weight: ArrayLike | None = None,
     weight_type: str | None = None,
+    labels: ArrayLike | None = None,
     prior: str | None = "auto",
     background: bool = False,
     init: Mixture | None = None,
@@ -88,7 +95,9 @@ def fit_mixture(
         X: Shape (n,) for a univariate model, or (n, d). Any real array-like, frame or Dask array. NaN is missing.
         n_components: The number of components.
         family: "gaussian", "t", "von_mises", "wrapped_normal", "von_mises_fisher" or "bernoulli".
-        covariance_type: "full", "diag", "spherical", "tied", "tied_diag" or "tied_spherical".
+        covariance_type: "full", "diag", "spherical", "tied", "tied_diag", "tied_spherical", any of mclust's 14
+            names such as "VEE", or "factor".
+        rank: The number of factors, for "factor": each matrix is then L L' + a diagonal, with so many columns in L.
         df: None estimates one for each component, "tied" estimates one for all, a number holds it, and
             `(low, high)` bounds the estimates.
         period: The length of a turn: 360 for degrees. A number for a circular family, or `{column: number}`, which with
@@ -97,6 +106,7 @@ def fit_mixture(
         sample_weight: One for each row.
         weight_type: "counts" if a weight is that many rows, or "survey" if only the ratios matter. None takes whole
             numbers for counts.
+        labels: For each row, the index of its known component, or -1 or a missing value. Components keep these indices.
         prior: "auto" lets components that the data do not determine keep a prior, and lists them in `shrunk`. None asks
             for the highest sound likelihood, with nothing shrunk.
         background: Adds a last, uniform component over the turn or bounding box, and estimates only its weight.
@@ -113,49 +123,7 @@ def fit_mixture(
             final run, and can raise StopIteration to end the fit and keep it. None shows the bar on a terminal or in a
             notebook, once a fit has run for two seconds.
     """
-    rows, options = _request(X, locals())
+    rows, options = request(X, locals())
     fit = fit_quietly(rows, _arguments.count(n_components, "n_components"), options, progress)
-    _warn_of_trouble(fit, tol)
+    warn_of_trouble(fit, tol)
     return fit
-
-
-def _several(value: Any, check: Callable[[Any, str], Any], name: str) -> list[Any]:
-    values = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-    if not values:
-        raise ValueError(f"{name} must not be empty")
-    return list(dict.fromkeys(check(each, name) for each in values))
-
-
-def select_mixture(
-    X: ArrayLike,
-    n_components: Iterable[int] = DEFAULTS["n_components"],
-    *,
-    criterion: str = DEFAULTS["criterion"],
-    **options: Any,
-) -> Selection:
-    """Fits each count, and each `family` and `covariance_type` where those are lists, and picks the best.
-
-    `criterion` is "bic", "aic" or "icl". Other options are those of `fit_mixture`. A fit with a collapse that is no
-    true point mass never beats a sound one, and only the best fit warns.
-    """
-    defaults = fit_mixture.__kwdefaults__ or {}
-    if unknown := options.keys() - defaults.keys():
-        raise TypeError(f"select_mixture() got an unexpected keyword argument {min(unknown)!r}")
-    options = defaults | options
-    grid: dict[str, Any] = {
-        "n_components": _several(n_components, _arguments.count, "n_components"),
-        "families": _several(options["family"], _arguments.text, "family"),
-        "covariance_types": _several(options["covariance_type"], _arguments.text, "covariance_type"),
-        "criterion": _arguments.text(criterion, "criterion"),
-    }
-    first = {"family": grid["families"][0], "covariance_type": grid["covariance_types"][0]}
-    rows, checked = _request(X, options | first, grid["families"])
-    with Reporter(options["progress"]) as reporter:
-        records, ranking = _core.select_mixture(
-            rows, grid, checked | {"progress": reporter.callback}, reporter.heartbeat
-        )
-        best = ranking[0]
-        reporter.show(len(records[best]["history"]), records[best]["log_likelihood"])
-    fits = [_fit_of(record, checked) for record in records]
-    _warn_of_trouble(fits[best], checked["tol"])
-    return Selection(fits[best], fits, criterion, ranking)

@@ -10,8 +10,8 @@ from . import _core
 def fit_state(state: dict[str, Any]) -> dict[str, Any]:
     if "shrunk" in state:
         return state
-    options = state["_options"] | {"prior": None, "weight_type": None, "df_bounds": None}
-    state |= {"shrunk": [], "point_masses": [], "_options": options}
+    options = state["_options"] | {"prior": None, "weight_type": None, "df_bounds": None, "rank": None}
+    state |= {"shrunk": [], "point_masses": [], "rank": None, "_options": options}
     if "stop_reason" in state:
         return state
     core = state["model"]._core

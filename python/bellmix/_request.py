@@ -9,6 +9,8 @@ from ._data import labels_of, read
 from ._mixture import Mixture
 
 LINEAR_FAMILIES = frozenset(name for name, family in _core.FAMILIES.items() if family["has_forms"])
+FORM_NAMES = frozendict({alias: name for name, form in _core.FORMS.items() for alias in (name, form["code"]) if alias})
+"""The core's name for each spelling of a form."""
 
 
 def _optional_count(options: dict[str, Any], name: str) -> int | None:
@@ -108,6 +110,8 @@ def core_options(
         **_df(options["df"]),
         **circles,
         "sample_weight": _arguments.row_weights(options["sample_weight"]),
+        "labels": options["labels"],
+        "rank": _optional_count(options, "rank"),
         "weight_type": _choice(options, "weight_type", "counts", "survey"),
         "prior": _choice(options, "prior", "auto"),
         "background": _arguments.flag(options["background"], "background"),

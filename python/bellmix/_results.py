@@ -53,6 +53,8 @@ class MixtureFit:
     """Components that the data do not determine, and that keep the prior. With none, the likelihood is at a maximum."""
     family: str
     covariance_type: str
+    rank: int | None
+    """Of the factor form."""
     redundant_columns: list[int]
     """Columns that are constant, or follow from earlier ones."""
     _options: dict[str, Any]
@@ -79,7 +81,8 @@ class MixtureFit:
 
     @property
     def _form(self) -> str:
-        return self.covariance_type if self.family in LINEAR_FAMILIES else ""
+        form = f"rank {self.rank} factor" if self.rank else self.covariance_type
+        return form if self.family in LINEAR_FAMILIES else ""
 
     def bootstrap(
         self,
@@ -87,17 +90,19 @@ class MixtureFit:
         n: int = 200,
         *,
         sample_weight: ArrayLike | None = None,
+        labels: ArrayLike | None = None,
         random_state: RandomState = _core.DEFAULTS["seed"],
     ) -> list[Mixture]:
         """`n` models refitted to resampled rows, with the same options and the same order of components.
 
-        A weighted fit needs its `sample_weight` again. Whole-number weights are resampled as counts, and others stay
-        with their rows. A resample that cannot be fitted, as when it misses every value of a column, is drawn again.
+        A fit needs its `sample_weight` and `labels` again. Whole-number weights are resampled as counts, and others
+        stay with their rows. A resample that cannot be fitted, as when it misses a whole column, is drawn again.
         """
-        if sample_weight is None and self._options.get("weighted"):
-            raise ValueError("this fit was weighted, and keeps none of its data: pass bootstrap the sample_weight of X")
-        rows, _, weights = rows_in_memory(X, sample_weight, *columns_of(self.model))
-        options = self._options | {"sample_weight": weights, "seed": _arguments.seed(random_state)}
+        for state, name, given in ("weighted", "sample_weight", sample_weight), ("labelled", "labels", labels):
+            if given is None and self._options.get(state):
+                raise ValueError(f"this fit was {state}, and keeps none of its data: pass bootstrap the {name} of X")
+        rows, _, weights, known = rows_in_memory(X, sample_weight, *columns_of(self.model), labels=labels)
+        options = self._options | {"sample_weight": weights, "labels": known, "seed": _arguments.seed(random_state)}
         records = _core.bootstrap(self.model._core, rows, _arguments.count(n, "n"), options)
         if count := sum(len(record["collapsed"]) > len(self.collapsed) for record in records):
             warn(f"a component collapsed in {count} of {n} resamples", DegenerateFitWarning)
@@ -112,7 +117,7 @@ class MixtureFit:
         has_form = self._form and not self._options["fixed_components"]
         facts = [
             f"{len(components)} component{'s' * (len(components) > 1)}",
-            *([f"{self.covariance_type} covariance"] if has_form else []),
+            *([f"{self._form} covariance"] if has_form else []),
             *([f"period {' and '.join(periods)}"] if periods else []),
             f"{self.n_samples:.10g} rows",
             *([f"{MOST_COLUMNS_SHOWN} of {width} columns shown"] if width > MOST_COLUMNS_SHOWN else []),
@@ -136,7 +141,7 @@ class Selection:
 
     best: MixtureFit
     fits: list[MixtureFit]
-    """By family, then covariance type, then rising count."""
+    """By family, then covariance type, then rank, then rising count."""
     criterion: str
     _ranking: list[int]
 

@@ -16,7 +16,7 @@ _DIRECTION, _LENGTH, _VARIANCE, _DEVIATION = range(4)
 
 def _weighted(x: Any, sample_weight: Any, axis: Axis) -> tuple[Floats, Floats | None]:
     """The angles and their weights, which are given in their shape or along the one axis that is summarised."""
-    x, sample_weight = together(x, sample_weight, "x")
+    x, sample_weight = together(x, sample_weight, name="x")
     angles = read(x, "x")[0]
     if sample_weight is None:
         return angles, None

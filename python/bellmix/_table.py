@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ._distribution import Distribution, show
+from ._elliptical import FactorNormal, FactorT
 from ._mixture import Mixture
 from ._product import Product, Uniform
 
@@ -32,8 +33,10 @@ def _cells(component: Distribution, labels: Sequence[Any]) -> dict[str, str]:
                 cells |= _cells(part, [labels[j] for j in columns])
         return cells
     for name, value in {} if isinstance(component, Uniform) else component._core.parameters().items():
-        if name in ("period", "low"):
+        if name in ("period", "low", "loadings"):
             continue
+        if isinstance(component, FactorNormal | FactorT) and name == "noise":
+            name, value = "shape" if isinstance(component, FactorT) else "cov", value + (component.loadings**2).sum(1)
         if name in ("cov", "shape"):
             name, value = "sd" if name == "cov" else "scale", np.sqrt(value if value.ndim == 1 else value.diagonal())
         if not labels or name == "df" or np.size(value) != len(labels):

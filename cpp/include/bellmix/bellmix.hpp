@@ -3,6 +3,7 @@
 /// The whole library. errors.hpp says what it throws. Every function may be called from several threads at once.
 
 #include "bellmix/circular.hpp"
+#include "bellmix/classes.hpp"
 #include "bellmix/criteria.hpp"
 #include "bellmix/data.hpp"
 #include "bellmix/distribution.hpp"
@@ -18,4 +19,5 @@
 #include "bellmix/runtime.hpp"
 #include "bellmix/select.hpp"
 #include "bellmix/special.hpp"
+#include "bellmix/variational.hpp"
 #include "bellmix/version.hpp"

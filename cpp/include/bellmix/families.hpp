@@ -66,6 +66,28 @@ class MultivariateT : public Distribution {
   double df() const { return number("df"); }
 };
 
+/// The multivariate Gaussian with cov = loadings loadings' + diag(noise). It keeps and scores no d x d matrix.
+/// `loadings` has a row for each column. Each noise variance must be over 1e-15 of its column's whole one.
+class FactorNormal : public Distribution {
+ public:
+  FactorNormal(const std::vector<double>& loc, std::vector<double> loadings, const std::vector<double>& noise);
+  explicit FactorNormal(Distribution other) : Distribution(std::move(other), "FactorNormal") {}
+  std::vector<double> loc() const { return numbers("loc"); }
+  std::vector<double> loadings() const { return numbers("loadings"); }
+  std::vector<double> noise() const { return numbers("noise"); }
+};
+
+/// The multivariate t whose shape has that form.
+class FactorT : public Distribution {
+ public:
+  FactorT(const std::vector<double>& loc, std::vector<double> loadings, const std::vector<double>& noise, double df);
+  explicit FactorT(Distribution other) : Distribution(std::move(other), "FactorT") {}
+  std::vector<double> loc() const { return numbers("loc"); }
+  std::vector<double> loadings() const { return numbers("loadings"); }
+  std::vector<double> noise() const { return numbers("noise"); }
+  double df() const { return number("df"); }
+};
+
 /// The von Mises law: density proportional to exp(kappa cos(2 pi (x - loc) / period)), per unit of x.
 /// kappa runs from 0, the uniform law, to infinity, a point.
 class VonMises : public Distribution {

@@ -36,7 +36,7 @@ struct PointMass {
 
 /// A fitted mixture. A fit that did not converge is a result, not an error.
 struct MixtureFit {
-  Mixture model;  ///< Components come in order of falling weight, unless `init` or `fixed` set one.
+  Mixture model;  ///< Components come in order of falling weight, unless init, fixed or labels set one.
   std::string family;
   CovarianceType covariance_type = CovarianceType::full;
   double log_likelihood = 0;  ///< The total, of `model`.
@@ -57,6 +57,7 @@ struct MixtureFit {
   std::vector<std::size_t> shrunk = {};
   /// Their components are among `collapsed`.
   std::vector<PointMass> point_masses = {};
+  std::optional<std::size_t> rank = std::nullopt;  ///< Of the factor form.
 
   /// Those of `collapsed` that are no point mass. Such a fit never beats a sound one.
   std::size_t n_spurious() const;
@@ -69,7 +70,7 @@ struct MixtureFit {
 MixtureFit fit_mixture(const DataArgument& x, std::size_t n_components, const FitOptions& options = {});
 
 /// The free parameters of a fit to a table of this many columns, with nothing held: the weights less one, and those of
-/// the family and form. It reads `family`, `covariance_type` and `tied_df`.
+/// the family and form. It reads `family`, `covariance_type`, `rank` and `tied_df`.
 std::size_t count_parameters(std::size_t columns, std::size_t n_components, const FitOptions& options = {});
 
 /// Refits to `count` resamples of the rows, each from `model`, so that the components keep their order. `options` are
@@ -102,8 +103,9 @@ struct DistributionFit {
 };
 
 /// Fits the class named `kind`, such as "StudentT". Parameters in `given` are held. For a circular class, "period"
-/// and "low" go there too, and a "df" of two values gives its bounds. A t law on a few rows keeps a weak prior if its
-/// likelihood would make it a spike. A univariate class takes one column, and a multivariate one a table.
+/// and "low" go there too, a factor class needs "rank", and a "df" of two values gives its bounds. A t law on a few
+/// rows keeps a weak prior if its likelihood would make it a spike. A univariate class takes one column, and a
+/// multivariate one a table.
 DistributionFit fit_distribution(std::string_view kind, const DataArgument& x, const Parameters& given = {},
                                  const std::optional<DataView>& sample_weight = std::nullopt,
                                  std::vector<std::string> columns = {});

@@ -9,6 +9,12 @@ namespace bellmix {
 constexpr std::size_t kMaxColumns = 65'536;
 /// In a fit.
 constexpr std::size_t kMaxFittedComponents = 4'096;
+/// That a selection goes on to, if the counts are left to it.
+constexpr std::size_t kMaxSelectedComponents = 100;
+/// Of the factor form, and of loadings.
+constexpr std::size_t kMaxRank = 256;
+/// In the forms that estimate axes: EVE, VVE, EEV and VEV.
+constexpr std::size_t kMaxTurnedColumns = 512;
 /// In a Mixture that is built by hand or loaded.
 constexpr std::size_t kMaxComponents = 65'536;
 /// Of mixtures and products within each other.

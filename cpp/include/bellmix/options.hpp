@@ -16,19 +16,45 @@
 
 namespace bellmix {
 
-/// The form of the covariance or scale matrices. Tied ones are shared by all components.
-enum class CovarianceType : std::uint8_t { full, diag, spherical, tied, tied_diag, tied_spherical };
+/// The form of the covariance or scale matrices. Tied ones are shared by all components. The three letters are those
+/// of mclust: the volumes, shapes and orientations are each Equal, Variable, or those of the Identity.
+enum class CovarianceType : std::uint8_t {
+  full,
+  diag,
+  spherical,
+  tied,
+  tied_diag,
+  tied_spherical,
+  VEI,
+  EVI,
+  VEE,
+  EVE,
+  VVE,
+  EEV,
+  VEV,
+  EVV,
+  factor,  ///< L L' + a diagonal, with FitOptions::rank columns in L.
+  VVV = full,
+  VVI = diag,
+  VII = spherical,
+  EEE = tied,
+  EEI = tied_diag,
+  EII = tied_spherical,
+};
 
 std::string_view to_string(CovarianceType type);
-/// Throws std::invalid_argument, with the names, for one that is unknown.
+/// Takes three letters too. Throws std::invalid_argument, with the names, for one that is unknown.
 CovarianceType covariance_type_named(std::string_view name);
 
 /// What a form asks of the matrices.
 struct FormTraits {
   CovarianceType type;
-  bool correlated;  ///< They may have entries off the diagonal.
-  bool spherical;   ///< Each is a multiple of the identity.
-  bool tied;        ///< They are all equal.
+  bool correlated;             ///< They may have entries off the diagonal.
+  bool spherical;              ///< Each is a multiple of the identity.
+  bool tied;                   ///< They are all equal.
+  std::string_view code = {};  ///< mclust's name, if it has one.
+  bool follows_units = true;   ///< Fits follow a change of any one column's unit.
+  bool low_rank = false;
 };
 std::vector<FormTraits> covariance_types();
 
@@ -156,6 +182,11 @@ struct FitOptions {
   /// Unset, whole numbers are counts, and others are survey weights. Where that is in doubt, a selection is refused:
   /// for large whole numbers on rows that are no table of counts, and for a histogram that is given as shares.
   std::optional<WeightType> weight_type = std::nullopt;
+  /// Of the factor form, which needs it: at least 1, and under the number of columns.
+  std::optional<std::size_t> rank = std::nullopt;
+  /// One for each row: its known component, or -1 or NaN. A labelled row stays in its component, and adds
+  /// log(weight * density) to the likelihood. Components keep these indices.
+  std::optional<DataView> labels = std::nullopt;
 };
 
 }  // namespace bellmix

@@ -31,6 +31,7 @@ struct Partition {
   std::optional<DataView> weights = std::nullopt;
   /// False keeps to the calling thread, for callers that work on several partitions at once.
   bool use_threads = true;
+  std::optional<DataView> labels = std::nullopt;
 };
 
 /// Both throw std::invalid_argument for bytes that are cut short or from another version, or rows of another width.
@@ -38,7 +39,7 @@ std::string answer(std::string_view request, const Partition& partition);
 /// Of neighbouring partitions, or of runs of them that were combined before, in the order of their rows.
 std::string combine(std::string_view request, std::span<const std::string> answers);
 
-/// The same results as in memory, up to rounding. Weights go with the partitions, not in the options.
+/// The same results as in memory, up to rounding. Weights and labels go with the partitions, not in the options.
 /// Rows that change between requests are refused, at the cost of repeating one pass.
 MixtureFit fit_mixture(const Partitions& x, std::size_t n_components, const FitOptions& options = {});
 DistributionFit fit_distribution(std::string_view kind, const Partitions& x, const Parameters& given = {},

@@ -22,6 +22,7 @@ enum class Role : std::uint8_t {
   location,       // one entry for each column
   deviation,      // a number, in the column's unit
   matrix,         // a covariance or scale matrix, or its diagonal
+  loadings,       // a row for each column, whose outer square is added to the matrix
   concentration,  // one over a squared deviation in radians; infinite for a point
   tail,           // degrees of freedom
   other,
@@ -81,6 +82,7 @@ struct FamilyDescriptor {
   bool has_mixtures = true;  // of several components
   const FamilyDescriptor* angles = nullptr;      // models the angles beside its own columns
   const FamilyDescriptor* background = nullptr;  // the flat component that can stand beside its own
+  const FamilyDescriptor* low_rank = nullptr;    // stands in for it under a form of low rank
   // Refuses profiles from which its parameters cannot be estimated. `what` names the model in the message.
   void (*check)(const Overview& data, const Group& group, std::string_view what) = nullptr;
   // One component's fit to plain rows. It gives nothing for rows that need the checks and floors of a whole fit.

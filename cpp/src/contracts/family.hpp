@@ -104,6 +104,8 @@ class Family : public Densities {
   virtual void maximise(FamilySums statistics, Step step, double* next) const = 0;
   // The gradient of the log-likelihood in the coordinates.
   virtual void gradient(FamilySums statistics, double* out) const = 0;
+  // The M-steps that a start needs on one partition of the rows.
+  virtual int steps_to_start() const { return 1; }
   // Thinness costs a factorisation, so it is tested only if `weights`, the mixing weights, are given.
   virtual Symptoms symptoms(size_t /*k*/, const double* /*weights*/) const { return {}; }
   // Appends the columns whose variance rests on a floor in every component.
@@ -113,6 +115,8 @@ class Family : public Densities {
   virtual double apply_prior(FamilySums /*raw*/, EditedSums /*out*/) { return 0; }
   // The rows that determine a component.
   virtual double rows_needed() const { return 0; }
+  // Those that determine what the components share, if that takes more.
+  virtual double rows_needed_in_all() const { return 0; }
   // Of a component's rows in each column, in the user's unit, whatever the prior adds. Empty if it has no such thing.
   virtual std::vector<double> deviations(FamilySums /*raw*/, size_t /*k*/) const { return {}; }
   // Whether a component's density rests on a few of its rows, though it has not collapsed.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bellmix/distribution.hpp"
+#include "contracts/conjugate.hpp"
 #include "contracts/descriptor.hpp"
 #include "contracts/form.hpp"
 #include "data/profile.hpp"
@@ -15,8 +16,9 @@ namespace bellmix {
 // What a run maximises.
 enum class Objective : std::uint8_t {
   likelihood,
-  score,   // the bounded one of the search
-  finish,  // the likelihood, with rounded columns floored and with the group's shrinkage
+  score,        // the bounded one of the search
+  finish,       // the likelihood, with rounded columns floored and with the group's shrinkage
+  variational,  // the lower bound under conjugate priors
 };
 
 // Plain data, so that it travels as bytes.
@@ -26,6 +28,7 @@ struct GroupSettings {
   double reg_covar = 0;
   DfBounds df_bounds = {};
   Objective objective = Objective::likelihood;
+  size_t rank = 0;
 };
 
 // A group of columns, and how one family models them.
@@ -41,19 +44,28 @@ struct Group {
 
   // Beside a floor or a blur, ever heavier tails would gain from the ties. These components keep those of the score.
   std::vector<size_t> kept_tails = {};
+  std::shared_ptr<const ComponentPrior> conjugate = nullptr;
 
   bool keeps_tail(size_t k) const {
     return std::ranges::find(kept_tails, k) != kept_tails.end() || (settings.tied_df && !kept_tails.empty());
   }
-  bool has_prior() const { return settings.objective == Objective::score || !shrinkage.empty(); }
+  bool has_prior() const { return settings.objective == Objective::score || conjugate || !shrinkage.empty(); }
   // The least deviation in a column.
   double floor(size_t j) const {
     return std::max(profiles[j].floor, settings.objective == Objective::finish ? profiles[j].ties.least_deviation : 0);
   }
   const Kind& kind() const { return settings.multivariate ? family->table : family->sequence; }
   bool is_spherical() const { return form != nullptr && form->traits.spherical; }
-  bool is_tied() const { return form != nullptr && form->traits.tied; }
-  bool has_correlations() const { return form != nullptr && form->traits.correlated && columns.size() > 1; }
+  bool has_one_unit() const { return form != nullptr && !form->traits.follows_units; }
+  // In one column, a matrix has nothing but its volume.
+  bool is_tied() const {
+    return form != nullptr && (columns.size() > 1 ? form->traits.tied : form->has_equal_volumes());
+  }
+  bool is_linked() const { return form != nullptr && form->is_linked() && columns.size() > 1; }
+  // Whether a component has a whole matrix.
+  bool has_correlations() const {
+    return form != nullptr && form->traits.correlated && !form->traits.low_rank && columns.size() > 1;
+  }
 };
 
 using GroupPointer = std::shared_ptr<const Group>;

@@ -82,6 +82,10 @@ class Law {
   virtual std::optional<double> df() const { return std::nullopt; }
   // Whether it has no matrix, or a diagonal one.
   virtual bool is_diagonal() const { return true; }
+  // The columns of its loadings, if it has some.
+  virtual size_t rank() const { return 0; }
+  // Of a multivariate Gaussian or t law: sqrt(a' M a) for its matrix M, where nothing cancels to below zero.
+  virtual double scale_along(const std::vector<double>& /*a*/) const { lacks("projection"); }
 
   // Built on first use, by scorer_of.
   const Lazy<Scorer>& scorer() const { return scorer_; }

@@ -10,12 +10,16 @@ namespace bellmix {
 
 size_t Layout::record_size() const { return std::reduce(widths.begin(), widths.end()); }
 
-Observations::Observations(const DataView& values, const std::optional<DataView>& weights)
-    : channels_{values, weights} {
-  if (weights && (weights->rows() != values.rows() || weights->columns() != 1)) {
-    fail("sample_weight must have one entry for each of the ", values.rows(), " rows of X, but has ",
-         weights->rows() * weights->columns());
-  }
+Observations::Observations(const DataView& values, const std::optional<DataView>& weights,
+                           const std::optional<DataView>& labels)
+    : channels_{values, weights, labels} {
+  const auto check = [&](const char* name, const std::optional<DataView>& view) {
+    if (!view || (view->rows() == values.rows() && view->columns() == 1)) return;
+    fail(name, " must have one entry for each of the ", values.rows(), " rows of X, but has ",
+         view->rows() * view->columns());
+  };
+  check("sample_weight", weights);
+  check("labels", labels);
 }
 
 Observations::Observations(const double* cells, size_t rows, const Layout& layout) {

@@ -10,8 +10,8 @@
 namespace bellmix {
 
 // What may be known of a row. Only the code that uses a channel names it.
-enum class Channel : std::uint8_t { values, weights };
-constexpr size_t kChannels = 2;
+enum class Channel : std::uint8_t { values, weights, labels };
+constexpr size_t kChannels = 3;
 
 // The columns of each channel, or 0 where it is absent. A record is one row of them all, in this order.
 struct Layout {
@@ -25,7 +25,8 @@ struct Layout {
 class Observations {
  public:
   // Throws unless each channel has an entry for each row.
-  explicit Observations(const DataView& values, const std::optional<DataView>& weights = std::nullopt);
+  explicit Observations(const DataView& values, const std::optional<DataView>& weights = std::nullopt,
+                        const std::optional<DataView>& labels = std::nullopt);
   // Of records that are stored column after column.
   Observations(const double* cells, size_t rows, const Layout& layout);
 
@@ -42,6 +43,12 @@ class Observations {
   void scale_weights(double factor) { weight_scale_ = factor; }
   bool is_weighted() const { return (*this)[Channel::weights].has_value(); }
   double weight(size_t row) const { return is_weighted() ? (*(*this)[Channel::weights])(row)*weight_scale_ : 1; }
+  bool has_labels() const { return (*this)[Channel::labels].has_value(); }
+  // The row's known component. The labels must have been checked.
+  std::optional<size_t> label(size_t row) const {
+    const double value = has_labels() ? (*(*this)[Channel::labels])(row) : -1;
+    return value >= 0 ? std::optional(static_cast<size_t>(value)) : std::nullopt;
+  }
   // Fills the weights of one block: those of the rows, and zeros for the padding. Returns null if they are all one.
   const double* load_weights(size_t first, size_t count, double* buffer) const;
 

@@ -17,6 +17,10 @@ void check_values(const Summary::Counts& counts, bool is_table, const std::vecto
   if (counts.first_bad_weight != Summary::kNoRow) {
     fail("sample_weight must be finite and at least 0, but is not at row ", counts.first_bad_weight);
   }
+  if (counts.first_bad_label != Summary::kNoRow) {
+    fail("labels must be the indices of components, or -1 or missing where unknown, but is not at row ",
+         counts.first_bad_label);
+  }
   if (counts.first_infinite_row != Summary::kNoRow) {
     fail("X has an infinite value at row ", counts.first_infinite_row,
          is_table ? ", " + column_text(counts.infinite_column, names) : "");
@@ -50,6 +54,10 @@ void Overview::set_glance(Sample glance, std::optional<WeightType> type) {
 void Overview::check_count(size_t components) const {
   if (components > usable_rows())
     fail("n_components is ", components, ", but X has only ", usable_rows(), " usable rows");
+  if (counts().label_limit > components) {
+    fail("labels name component ", counts().label_limit - 1, ", but n_components is ", components,
+         ": they count from 0");
+  }
 }
 
 std::string Overview::describe(size_t column) const { return column_text(column, names_); }

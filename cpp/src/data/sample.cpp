@@ -79,7 +79,8 @@ Entries highest_priorities(const Observations& rows, size_t first_row, size_t be
     if (model.log_densities) model.log_densities(rows.slice(first, count), log_density.data());
     for (size_t i = 0; i < count; ++i) {
       const double weight = rows.weight(first + i);
-      const double importance = model.log_densities ? weight * favour(log_density[i], request) : weight;
+      double importance = model.log_densities ? weight * favour(log_density[i], request) : weight;
+      if (request.labelled_importance > 1 && rows.label(first + i)) importance *= request.labelled_importance;
       if (!(importance > threshold * uniforms[i]) || !has_observed_cell(rows.values(), first + i)) continue;
       entries.push_back({first_row + first + i, weight, importance, importance / uniforms[i]});
     }

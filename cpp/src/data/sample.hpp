@@ -22,6 +22,7 @@ struct SampleRequest {
   // With a model, rows are favoured by how far their log-density lies below `typical`, in units of `deviation`.
   double typical = 0;
   double deviation = 1;
+  double labelled_importance = 1;  // beside that of other rows
 };
 
 // The rows that a part of the data offers for a sample.

@@ -40,6 +40,19 @@ void count_rows(const Block& block, const double* weights, Summary::Counts& coun
   }
 }
 
+void count_labels(const Observations& rows, size_t first, const Block& block, Summary::Counts& counts) {
+  for (size_t i = 0; i < block.rows(); ++i) {
+    const double label = (*rows[Channel::labels])(first + i);
+    if (std::isnan(label) || label == -1) continue;
+    if (!(label >= 0 && label < 1e9 && label == std::floor(label))) {
+      counts.first_bad_label = std::min(counts.first_bad_label, counts.rows + i);
+    } else if (!block.is_empty(i) && rows.weight(first + i) > 0) {
+      ++counts.labelled_rows;
+      counts.label_limit = std::max(counts.label_limit, static_cast<size_t>(label) + 1);
+    }
+  }
+}
+
 void locate_infinity(const double* x, size_t rows, Summary& summary) {
   for (size_t i = 0; i < rows; ++i) {
     for (size_t j = 0; j < summary.columns.size(); ++j) {
@@ -91,6 +104,7 @@ Summary summarise_chunk(const Observations& rows, size_t begin, size_t end) {
     }
     if (infinite && summary.counts.first_infinite_row == Summary::kNoRow) locate_infinity(x.data(), count, summary);
     count_rows(block, weights, summary.counts);
+    if (rows.has_labels()) count_labels(rows, first, block, summary.counts);
     summary.counts.rows += count;
   }
   return summary;
@@ -102,10 +116,12 @@ void Summary::merge(const Summary& later) {
   Counts other = later.counts;
   if (counts.first_infinite_row == kNoRow) counts.infinite_column = other.infinite_column;
   for (const auto first : {&Counts::first_infinite_row, &Counts::first_bad_weight, &Counts::first_zero_row,
-                           &Counts::first_non_binary_row, &Counts::first_incomplete_row}) {
+                           &Counts::first_non_binary_row, &Counts::first_incomplete_row, &Counts::first_bad_label}) {
     if (counts.*first == kNoRow && other.*first != kNoRow) counts.*first = counts.rows + other.*first;
   }
   counts.rows += other.rows;
+  counts.labelled_rows += other.labelled_rows;
+  counts.label_limit = std::max(counts.label_limit, other.label_limit);
   counts.usable_rows += other.usable_rows;
   counts.whole_weights = counts.whole_weights && other.whole_weights;
   rescale_weights(counts, other.largest_weight);

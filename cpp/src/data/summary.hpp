@@ -26,6 +26,9 @@ struct Summary {
     size_t first_non_binary_row = kNoRow;
     size_t first_zero_row = kNoRow;
     size_t first_incomplete_row = kNoRow;  // with some cells missing, but not all
+    size_t first_bad_label = kNoRow;
+    size_t labelled_rows = 0;  // of the usable ones
+    size_t label_limit = 0;    // one more than the highest label of those
     bool weighted = false;
     bool whole_weights = true;
     double least_weight = kInf;  // that is not 0

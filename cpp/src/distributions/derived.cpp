@@ -6,7 +6,6 @@
 #include "bellmix/families.hpp"
 #include "bellmix/mixture.hpp"
 #include "contracts/law.hpp"
-#include "linalg/scale_matrix.hpp"
 #include "support/arguments.hpp"
 #include "support/errors.hpp"
 
@@ -50,7 +49,7 @@ Distribution projected(const Distribution& distribution, const std::vector<doubl
   if (!df) fail("project needs Gaussian or t columns, but met a ", kind);
   const double loc = kernels().dot(a.data(), parameter_named(parameters, "loc").values.data(), a.size());
   const double scale = distribution.is_multivariate()
-                           ? ScaleMatrix(parameters[1], a.size()).deviation_along(a)
+                           ? distribution.law().scale_along(a)
                            : std::abs(a[0]) * number_in(parameter_named(parameters, "scale"));
   if (find_parameter(parameters, "df") != nullptr) return StudentT(*df, loc, scale);
   return Normal(loc, scale);

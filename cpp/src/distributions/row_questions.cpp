@@ -13,7 +13,7 @@
 #include "distributions/product_law.hpp"
 #include "distributions/scorer.hpp"
 #include "families/elliptical/distance_tails.hpp"
-#include "families/elliptical/elliptical.hpp"
+#include "families/elliptical/tails.hpp"
 #include "kernels/elementwise.hpp"
 #include "support/errors.hpp"
 
@@ -23,21 +23,21 @@ namespace {
 bool is_elliptical(const Law& law) { return law.df().has_value(); }
 
 // For a Gaussian or t, or a mixture of those: the family that scores it, or null if it takes several.
-const Elliptical* sole_family(const Law& law) {
+const TailedFamily* sole_family(const Law& law) {
   const auto& terms = scorer_of(law).terms();
-  return terms.size() == 1 ? dynamic_cast<const Elliptical*>(terms[0].part.get()) : nullptr;
+  return terms.size() == 1 ? dynamic_cast<const TailedFamily*>(terms[0].part.get()) : nullptr;
 }
 
 // Calls visit(component, first row, rows, measured) for each block of x, under a law that has a sole family.
 template <class Visit>
 void measure_rows(const Law& law, const DataView& x, const Visit& visit) {
-  const Elliptical& family = *sole_family(law);
+  const TailedFamily& family = *sole_family(law);
   const Scratch scratch(family.scratch_size());
   for (size_t first = 0; first < x.rows(); first += kBlockRows) {
     if (family.cycles_per_row() > 1000) checkpoint();
     Block block(Observations(x), first, std::min(kBlockRows, x.rows() - first));
     family.measure(block, scratch.data(),
-                   [&](size_t k, const Elliptical::Measured& measured) { visit(k, first, block.rows(), measured); });
+                   [&](size_t k, const TailedFamily::Measured& measured) { visit(k, first, block.rows(), measured); });
   }
 }
 
@@ -72,7 +72,7 @@ Expected expected_cells(const Distribution& distribution, const DataView& x);
 void expect_by_family(const Law& law, const std::vector<double>& dfs, const double* shares, const DataView& x,
                       Expected& out) {
   const size_t d = x.columns();
-  measure_rows(law, x, [&](size_t k, size_t first, size_t rows, const Elliptical::Measured& measured) {
+  measure_rows(law, x, [&](size_t k, size_t first, size_t rows, const TailedFamily::Measured& measured) {
     for (size_t i = 0; i < rows; ++i) {
       const double share = shares[(first + i) * dfs.size() + k];
       const double factor = dfs[k] + measured.observed[i] > 1 ? share : kNaN;
@@ -167,7 +167,7 @@ Mixture elliptical_components(const Distribution& distribution) {
 }
 
 // The kernels make NaN of an infinite cell.
-double distance_of(const Elliptical::Measured& measured, size_t i) {
+double distance_of(const TailedFamily::Measured& measured, size_t i) {
   if (measured.observed[i] == 0) return kNaN;
   return std::isnan(measured.distances[i]) ? kInf : measured.distances[i];
 }
@@ -207,7 +207,7 @@ void Distribution::squared_mahalanobis(const DataArgument& x, std::span<double> 
   if (!is_elliptical(*law_)) fail("a ", kind(), " has no squared_mahalanobis");
   check_output_size(out.size(), x.rows());
   for_each_piece(*this, x, out, [&](size_t offset, const DataView& piece) {
-    measure_rows(*law_, piece, [&](size_t /*k*/, size_t first, size_t rows, const Elliptical::Measured& measured) {
+    measure_rows(*law_, piece, [&](size_t /*k*/, size_t first, size_t rows, const TailedFamily::Measured& measured) {
       for (size_t i = 0; i < rows; ++i) out[offset + first + i] = distance_of(measured, i);
     });
   });
@@ -226,7 +226,7 @@ void Distribution::outlier_pvalue(const DataArgument& x, std::span<double> out) 
     for (size_t k = 0; k < components.size(); ++k) {
       const std::vector<double> cells = copy_of(piece, members[k], all);
       measure_rows(components[k].law(), {cells.data(), members[k].size(), all.size()},
-                   [&](size_t /*k*/, size_t first, size_t rows, const Elliptical::Measured& measured) {
+                   [&](size_t /*k*/, size_t first, size_t rows, const TailedFamily::Measured& measured) {
                      const Scratch distances(rows);
                      const Scratch tails(rows);
                      for (size_t i = 0; i < rows; ++i) distances[i] = distance_of(measured, i);

@@ -48,13 +48,14 @@ const std::vector<Product::Part>* parts_of(const Law& law) {
 
 // Components of one mixture already share their turns.
 bool can_share_terms(const Law& a, const Law& b) {
-  if (a.kind() != b.kind()) return false;
+  if (a.kind() != b.kind() || a.rank() != b.rank()) return false;
   if (parts_of(a) != nullptr)
     return std::ranges::equal(*parts_of(a), *parts_of(b), {}, &Product::Part::columns, &Product::Part::columns);
   return a.is_scored_by_family() && b.is_scored_by_family();
 }
 
 CovarianceType cheapest_form(std::span<const Law* const> laws, const std::vector<Parameters>& parameters) {
+  if (laws[0]->rank() > 0) return CovarianceType::factor;
   if (std::ranges::all_of(laws, &Law::is_diagonal)) return CovarianceType::diag;
   const auto same_matrix = [&](const Parameters& own) { return own[1].values == parameters[0][1].values; };
   return std::ranges::all_of(parameters, same_matrix) ? CovarianceType::tied : CovarianceType::full;
@@ -71,7 +72,8 @@ std::unique_ptr<Family> family_of(std::span<const Law* const> laws, const std::v
   }
   const FamilyDescriptor& descriptor = family_of_kind(laws[0]->kind());
   const FormDescriptor* form = descriptor.has_forms ? &form_of(cheapest_form(laws, parameters)) : nullptr;
-  Group group{&descriptor, columns, std::move(profiles), form, {.multivariate = space.multivariate}};
+  Group group{
+      &descriptor, columns, std::move(profiles), form, {.multivariate = space.multivariate, .rank = laws[0]->rank()}};
   std::unique_ptr<Family> family = descriptor.make(std::make_shared<const Group>(std::move(group)), laws.size());
   family->assign_all(parameters, std::vector(laws.size(), 1.0).data());
   family->hold_all();

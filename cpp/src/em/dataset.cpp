@@ -21,7 +21,8 @@ Dataset::Dataset(Source& source, bool is_table, std::vector<std::string> names, 
   scale_weights();
 }
 
-Sample Dataset::drawn(const SampleRequest& request, const Model* model) const {
+Sample Dataset::drawn(SampleRequest request, const Model* model) const {
+  if (request.size < usable_rows()) request.labelled_importance = labelled_importance();
   Sample found(source_.offer(request, model), request);
   found.scale_to(evidence() * real(found.size()) / real(usable_rows()));
   return found;
@@ -34,8 +35,14 @@ double Dataset::least_priority(size_t size) const {
   return priority > heaviest ? priority : 0;
 }
 
+// Few labelled rows decide which component is which, so they may fill a third of a sample.
+double Dataset::labelled_importance() const {
+  return counts().labelled_rows > 0 ? std::max(real(usable_rows()) / real(2 * counts().labelled_rows), 1.0) : 1;
+}
+
 Sample Dataset::sample(size_t size, std::uint64_t seed) const {
-  const bool stratified = !counts().weighted && (counts().usable_rows == counts().rows || counts().rows <= size);
+  const bool are_alike = counts().usable_rows == counts().rows && labelled_importance() == 1;
+  const bool stratified = !counts().weighted && (are_alike || counts().rows <= size);
   const SampleRequest request{size, counts().rows, seed, stratified, stratified ? 0 : least_priority(size)};
   return drawn(request, nullptr);
 }

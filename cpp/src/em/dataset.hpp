@@ -23,8 +23,9 @@ class Dataset : public Overview {
   Sample sample_surprises(size_t size, std::uint64_t seed, const Model& model, const Sample& plain) const;
 
  private:
-  Sample drawn(const SampleRequest& request, const Model* model) const;
+  Sample drawn(SampleRequest request, const Model* model) const;
   double least_priority(size_t size) const;
+  double labelled_importance() const;
 
   const Source& source_;
 };

@@ -94,6 +94,13 @@ void Model::copy_shared(const Model& other) {
   for (size_t g = 0; g < specification_->groups.size(); ++g) terms()[g].part->copy_shared(*other.terms()[g].part);
 }
 
+Model Model::reordered(const std::vector<size_t>& order) const {
+  Model model = *this;
+  for (size_t k = 0; k < order.size(); ++k) model.copy_component(k, *this, order[k]);
+  model.restore_held();
+  return model;
+}
+
 void Model::restore_held() {
   for (const HeldParameter& held : specification_->held) {
     for (size_t k = 0; k < specification_->components; ++k) {
@@ -225,6 +232,19 @@ double Model::score_weights(const Statistics& statistics, const double* log_fact
   return penalty;
 }
 
+// Likewise, with the expected log weights and their posterior's normaliser.
+double Model::variational_weights(const Statistics& statistics, const double* log_factors, double* totals) const {
+  const WeightPosterior posterior(specification_->weight_prior.kind, specification_->weight_prior.concentration,
+                                  statistics.totals());
+  std::vector<double> logs = posterior.mean_logs();
+  kernels().add_multiple(1, log_factors, components(), logs.data());
+  const double log_unit =
+      std::accumulate(logs.begin(), logs.end(), -kInf, log_sum) - std::log(statistics.total_weight());
+  for (size_t k = 0; k < components(); ++k) totals[k] = std::exp(logs[k] - log_unit);
+  return kernels().dot(statistics.totals().data(), joint_.log_weights().data(), components()) -
+         posterior.log_normaliser();
+}
+
 Evaluation Model::evaluate(Statistics& statistics) {
   const double log_likelihood = statistics.log_likelihood();
   Evaluation found{log_likelihood, 0, 4 * kEpsilon * (std::abs(log_likelihood) + statistics.total_weight())};
@@ -243,6 +263,8 @@ Evaluation Model::evaluate(Statistics& statistics) {
     if (family.group().has_prior()) found.penalty += family.apply_prior(raw, own);
   }
   found.error += 4 * kEpsilon * std::abs(found.penalty);
+  if (specification_->objective() == Objective::variational)
+    found.penalty += variational_weights(statistics, log_factors, edited.data());
   if (specification_->objective() != Objective::score) return found;
   found.penalty += score_weights(statistics, log_factors, edited.data());
   found.error += kScoreError;

@@ -71,6 +71,8 @@ class Model {
   // These two take from a model on the same groups: a component's weight and own coordinates, and the shared ones.
   void copy_component(size_t k, const Model& other, size_t from);
   void copy_shared(const Model& other);
+  // Component k of the result is order[k] of this. Nothing may be held for one component alone.
+  Model reordered(const std::vector<size_t>& order) const;
   // Puts back what is held after those, and prepares.
   void restore_held();
 
@@ -101,6 +103,7 @@ class Model {
   };
   std::span<const double> weight_totals(const Statistics& statistics) const;
   double score_weights(const Statistics& statistics, const double* log_factors, double* totals) const;
+  double variational_weights(const Statistics& statistics, const double* log_factors, double* totals) const;
   FreeWeights free_weights(std::span<const double> totals) const;
   template <class Visit>
   void for_each_family(const Statistics& statistics, double* coordinates, const Visit& visit) const;

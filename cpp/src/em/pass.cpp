@@ -40,6 +40,7 @@ class ChunkPass {
     if (options_.removal_costs) {
       kernels().removal_costs(joint, components, block.padded(), weights, totals + components);
     }
+    if (model_.specification().is_labelled && !options_.guide) keep_to_labels(first, count, joint);
     block.fetch_ahead();
     const BlockLikelihood likelihood =
         kernels().normalise(joint, components, block.padded(), weights, kCutoff, totals, nullptr);
@@ -49,6 +50,17 @@ class ChunkPass {
   }
 
  private:
+  // A row without weight may have any label.
+  void keep_to_labels(size_t first, size_t count, double* joint) const {
+    for (size_t i = 0; i < count; ++i) {
+      const std::optional<size_t> label = rows_.label(first + i);
+      if (!label || *label >= model_.components()) continue;
+      const double own = joint[*label * kBlockRows + i];
+      for (size_t k = 0; k < model_.components(); ++k) joint[k * kBlockRows + i] = -kInf;
+      joint[*label * kBlockRows + i] = own;
+    }
+  }
+
   const Model& model_;
   const Observations& rows_;
   const PassOptions& options_;

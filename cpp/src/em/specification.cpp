@@ -10,9 +10,7 @@ bool is_for_one(const HeldParameter& held) { return held.component != HeldParame
 
 }  // namespace
 
-bool Specification::singles_out_components() const {
-  return !held_weights.empty() || std::ranges::any_of(held, is_for_one);
-}
+bool Specification::holds_for_one() const { return !held_weights.empty() || std::ranges::any_of(held, is_for_one); }
 
 Specification Specification::with_components(size_t count) const {
   Specification other{count, groups};

@@ -26,11 +26,18 @@ struct Specification {
   GroupPointer background = nullptr;
   std::vector<HeldParameter> held = {};
   std::map<size_t, double> held_weights = {};
-  bool holds_all = false;  // every parameter but the weights stays where the coordinates put it
+  bool holds_all = false;    // every parameter but the weights stays where the coordinates put it
+  bool is_labelled = false;  // rows with a label stay in that component
+  // Under Objective::variational.
+  struct {
+    WeightPrior kind = WeightPrior::dirichlet_process;
+    double concentration = 1;
+  } weight_prior = {};
 
   // Whether any one component was told apart from the others.
-  bool singles_out_components() const;
-  // With no background, and only what is held in every component.
+  bool singles_out_components() const { return is_labelled || holds_for_one(); }
+  bool holds_for_one() const;
+  // With no background or labels, and only what is held in every component.
   Specification with_components(size_t count) const;
   // With no shrinkage.
   Specification with_objective(Objective objective) const;

@@ -40,8 +40,15 @@ const FamilyDescriptor& family_named(std::string_view name) {
   return look_up(all_families(), kOwnName, name, "family");
 }
 
+const FamilyDescriptor& family_under(const FamilyDescriptor& family, const FormDescriptor* form) {
+  return form != nullptr && form->traits.low_rank && family.low_rank != nullptr ? *family.low_rank : family;
+}
+
 const FamilyDescriptor& family_of_kind(std::string_view kind) {
   const auto kinds = [](const FamilyDescriptor& family) { return std::array{family.sequence.name, family.table.name}; };
+  for (const FamilyDescriptor* family : all_families()) {
+    if (family->low_rank != nullptr && family->low_rank->table.name == kind) return *family->low_rank;
+  }
   return look_up(all_families(), kinds, kind, "the kind of distribution");
 }
 
@@ -59,7 +66,8 @@ const FormDescriptor& form_of(CovarianceType type) {
 std::string_view to_string(CovarianceType type) { return form_of(type).name; }
 
 CovarianceType covariance_type_named(std::string_view name) {
-  return look_up(all_forms(), kOwnName, name, "covariance_type").traits.type;
+  const auto names = [](const FormDescriptor& form) { return std::array{form.name, form.traits.code}; };
+  return look_up(all_forms(), names, name, "covariance_type").traits.type;
 }
 
 std::vector<FormTraits> covariance_types() {

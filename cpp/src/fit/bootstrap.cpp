@@ -67,7 +67,7 @@ std::vector<MixtureFit> bootstrap(const Mixture& model, const DataArgument& x, s
   refit.init = model;
   refit.progress = nullptr;
   check_request(refit, x.columns(), components);
-  MemorySource source(Observations(x, options.sample_weight));
+  MemorySource source(Observations(x, options.sample_weight, options.labels));
   const Dataset data(source, x.is_table(), options.columns, options.weight_type);
   problem_for(data, components, refit);  // refuses what no resample is to blame for
   data.weights().require_certain("resampling depends");

@@ -78,4 +78,11 @@ void assign_components(Model& model, const std::vector<Distribution>& components
   }
 }
 
+Model converted(const Model& model, Model start, bool is_table) {
+  assign_components(start, components_of(model, is_table), model.weights());
+  start.log_weights() = model.joint().log_weights();
+  start.restore_held();
+  return start;
+}
+
 }  // namespace bellmix

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "em/ascent.hpp"
 #include "search/soundness.hpp"
 
 namespace bellmix {
@@ -18,11 +17,12 @@ constexpr double kStill = 1e-3;  // of tol
 
 }  // namespace
 
-Solution final_run(const Problem& problem, const FitOptions& options, Model start) {
+Solution final_run(const Problem& problem, const FitOptions& options, Model start,
+                   const std::function<void(const Ascent&)>& before_step) {
   Ascent run(std::move(start), problem.data.source(), problem.runs.accelerate && !options.last_change_from);
   const double initial = run.evaluation().log_likelihood;
   if (!(initial > -1e300)) {
-    if (options.init || !options.fixed.empty())
+    if (options.init || !options.fixed.empty() || problem.specification().is_labelled)
       fail("some rows of X have zero density under the starting or held parameters");
     fail_numerically("some rows of X have zero density under the best start that was found");
   }
@@ -34,6 +34,7 @@ Solution final_run(const Problem& problem, const FitOptions& options, Model star
   while (history.size() < options.max_iter.value_or(kDefaultMaxIter) && reason == StopReason::max_iter) {
     const double mean = run.evaluation().value() / rows;
     const double change = mean - std::exchange(earlier, mean);
+    if (before_step) before_step(run);
     run.step();
     if (run.has_failed()) fail_numerically("the fit left the range of float64: rescale X, or check init");
     history.push_back(run.evaluation().log_likelihood * reported);

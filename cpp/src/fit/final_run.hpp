@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "bellmix/fit.hpp"
+#include "em/ascent.hpp"
 #include "search/problem.hpp"
 
 namespace bellmix {
@@ -17,6 +18,7 @@ struct Solution {
   std::vector<size_t> collapsed;
 };
 
-Solution final_run(const Problem& problem, const FitOptions& options, Model start);
+Solution final_run(const Problem& problem, const FitOptions& options, Model start,
+                   const std::function<void(const Ascent&)>& before_step = nullptr);
 
 }  // namespace bellmix

@@ -18,7 +18,7 @@ bool has_rows(const Model& model, const Statistics& statistics, size_t group, si
   const Family& family = *model.terms()[group].part;
   const double rows = family.group().is_tied() && !family.kind().index_of(Role::tail) ? statistics.total_weight()
                                                                                       : statistics.totals()[k];
-  return rows >= family.rows_needed();
+  return rows >= family.rows_needed() && statistics.total_weight() >= family.rows_needed_in_all();
 }
 
 class Finish {

@@ -11,6 +11,7 @@
 #include "fit/point_masses.hpp"
 #include "fit/report.hpp"
 #include "fit/translate.hpp"
+#include "support/arguments.hpp"
 
 namespace bellmix {
 namespace {
@@ -21,10 +22,16 @@ FitOptions options_for_one(const FamilyDescriptor& family, std::string_view kind
   const bool circular = family.geometry == Geometry::circle;
   FitOptions options{
       .family = std::string(family.name), .circle = circular ? circle_in(given) : Circle{}, .tol = kSingleTol};
+  const bool is_low_rank = family.has(Role::loadings);
+  if (is_low_rank) options.covariance_type = CovarianceType::factor;
   for (const Parameter& held : given) {
     if (held.values.empty()) fail(held.name, " must not be empty");
     if (held.name == "weight") fail("a ", kind, " has no parameter 'weight' to hold");
-    if (kind_named(kind).role_of(held.name) == Role::tail && held.values.size() == 2) {
+    if (held.name == "rank" && is_low_rank) {
+      const double rank = finite_positive_number(held);
+      if (rank != std::floor(rank) || rank > 1e9) fail("rank must be a whole number, but is ", rank);
+      options.rank = static_cast<size_t>(rank);
+    } else if (kind_named(kind).role_of(held.name) == Role::tail && held.values.size() == 2) {
       options.df_bounds = {held.values[0], held.values[1]};
     } else if (!circular || (held.name != "period" && held.name != "low")) {
       options.fixed.push_back({0, held.name, held.values, held.shape});
@@ -53,17 +60,19 @@ MixtureFit fit_source(Source& source, size_t n_components, const FitOptions& opt
 }
 
 MixtureFit fit_mixture(const DataArgument& x, size_t n_components, const FitOptions& options) {
-  MemorySource source(Observations(x, options.sample_weight));
+  MemorySource source(Observations(x, options.sample_weight, options.labels));
   return fit_source(source, n_components, options);
 }
 
 size_t count_parameters(size_t columns, size_t n_components, const FitOptions& options) {
   const FamilyDescriptor& family = family_named(options.family);
   if (columns == 0 || n_components == 0) fail("a mixture needs at least one column and one component");
+  if (form_of(options.covariance_type).traits.low_rank || options.rank) check_request(options, columns, n_components);
   const bool by_column = family.geometry == Geometry::circle;
   Group group = plain_group(options, first_indices(by_column ? 1 : columns), !by_column);
   group.profiles.resize(group.columns.size());
-  const size_t each = family.make(std::make_shared<const Group>(std::move(group)), n_components)->free_parameters();
+  const GroupPointer shared = std::make_shared<const Group>(std::move(group));
+  const size_t each = shared->family->make(shared, n_components)->free_parameters();
   return n_components - 1 + each * (by_column ? columns : 1);
 }
 

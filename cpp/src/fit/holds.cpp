@@ -52,6 +52,15 @@ void check_form(const Group& group, const Parameter& value) {
   }
 }
 
+void check_can_hold(const Group& group, std::string_view name) {
+  const Role role = group.kind().role_of(name);
+  if (role != Role::matrix && role != Role::loadings) return;
+  if (group.settings.rank > 0)
+    fail("the factor form estimates its loadings and noise together, so it cannot hold ", name);
+  if (group.is_linked())
+    fail("covariance_type '", group.form->name, "' links the components' matrices, so it cannot hold one ", name);
+}
+
 class Holds {
  public:
   Holds(const Model& model, const FitOptions& options, size_t width)
@@ -115,6 +124,7 @@ class Holds {
 
   void hold_parameter(const Held& held) {
     const std::vector<size_t> groups = groups_that_have(held);
+    check_can_hold(*result_.groups[groups[0]], held.name);
     const bool divided = groups.size() > 1 && held.values.size() > 1;
     const bool by_column = result_.groups[groups[0]]->kind().role_of(held.name) == Role::location;
     if (const size_t wanted = by_column ? width_ : groups.size(); divided && held.values.size() != wanted)

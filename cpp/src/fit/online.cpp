@@ -17,6 +17,7 @@ OnlineFit update_mixture(const OnlineFit& state, const DataArgument& batch, cons
   const size_t width = state.model.dimension();
   const size_t components = state.model.weights().size() - (options.background ? 1 : 0);
   check_columns(state.model, batch);
+  if (options.labels) fail("an online update takes no labels");
   finite_positive_number({"weight_seen", state.weight_seen});
   const MemorySource source(Observations(batch, options.sample_weight));
   const Summary summary = source.summary();

@@ -35,6 +35,7 @@ constexpr std::array kPartialOptions = {
         [](FitOptions& options) {
           options.covariance_type = CovarianceType::full;
           options.reg_covar.reset();
+          options.rank.reset();
         }},
     Partial{"period and low, unless they name the columns that are angles as in period={1: 360}, are",
             [](Described family) { return family.geometry == Geometry::circle; },
@@ -64,12 +65,27 @@ constexpr std::array kPartialOptions = {
        asked.name, "'");
 }
 
-void check_size(const FitOptions& options, Described family, size_t width, size_t components) {
-  const bool has_matrices = family.has_forms && form_of(options.covariance_type).traits.correlated;
-  const size_t cells = components * (width + (has_matrices ? triangle(width) : width));
+bool has_whole_matrices(const FitOptions& options) {
+  return family_named(options.family).has_forms && form_of(options.covariance_type).traits.correlated && !options.rank;
+}
+
+void check_form(const FitOptions& options, size_t width) {
+  const FormDescriptor& form = form_of(options.covariance_type);
+  if (form.traits.low_rank && !options.rank) fail("covariance_type 'factor' needs rank, the number of factors");
+  if (options.rank && !form.traits.low_rank) fail("rank is for covariance_type 'factor', not '", form.name, "'");
+  if (options.rank == 0) fail("rank must be at least 1: with no factors, use covariance_type 'diag'");
+  if (options.rank > kMaxRank) fail("rank is ", *options.rank, ", and the limit is ", kMaxRank);
+  if (form.is_linked() && !form.traits.follows_units && width > kMaxTurnedColumns) {
+    fail("covariance_type '", form.name, "' takes up to ", kMaxTurnedColumns, " columns, and X has ", width,
+         ": use covariance_type 'factor'");
+  }
+}
+
+void check_size(const FitOptions& options, size_t width, size_t components) {
+  const size_t cells = components * size_of_component(options, width);
   if (cells > kMaxModelSize) {
     fail(components, " components on ", width, " columns need ", cells, " numbers, and the limit is ", kMaxModelSize,
-         has_matrices ? ": use covariance_type 'diag', or fewer columns" : "");
+         has_whole_matrices(options) ? ": use covariance_type 'diag' or 'factor', or fewer columns" : "");
   }
 }
 
@@ -99,6 +115,10 @@ bool can_hold(Described family, std::string_view name, size_t angles, size_t wid
 
 }  // namespace
 
+size_t size_of_component(const FitOptions& options, size_t width) {
+  return width + (has_whole_matrices(options) ? triangle(width) : width * (1 + options.rank.value_or(0)));
+}
+
 void check_request(const FitOptions& options, size_t width, size_t components) {
   if (width == 0) fail("X has no columns");
   if (width > kMaxColumns) fail("X has ", width, " columns, and the limit is ", kMaxColumns, ": rows are observations");
@@ -114,7 +134,8 @@ void check_request(const FitOptions& options, size_t width, size_t components) {
     fail("period names column ", options.angles.rbegin()->first, ", but X has ", width, " columns");
   }
   if (!family.has_mixtures && components > 1) fail("family '", family.name, "' has no mixtures: use background");
-  check_size(options, family, width, components);
+  check_form(options, width);
+  check_size(options, width, components);
 }
 
 void drop_foreign_options(FitOptions& options, std::span<const std::string> families, size_t width, bool is_table) {

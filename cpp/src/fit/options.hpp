@@ -6,6 +6,9 @@
 
 namespace bellmix {
 
+// The numbers in its location and scale.
+std::size_t size_of_component(const FitOptions& options, std::size_t width);
+
 // Refuses whatever can be refused without reading a row.
 void check_request(const FitOptions& options, std::size_t width, std::size_t components);
 

@@ -109,6 +109,17 @@ std::vector<PointMass> masses_to_pin(const Dataset& data, const Model& scored, c
     const bool is_bare = found.other_spread < reach * ties.blur && (found.other_rows >= 0.5 || deviation < ties.blur);
     if (found.share > 0.5 && (is_bare || deviation < kBareShare * ties.blur)) masses.push_back({k, j, found.value});
   });
+  // A linked matrix can shrink only as a whole, and only if its volume is its own.
+  const Group& first = *scored.specification().groups[0];
+  const std::vector<PointMass> linked = first.is_linked() ? masses : std::vector<PointMass>();
+  std::erase_if(masses, [&](const PointMass& mass) {
+    const auto is_flat = [&](size_t j) {
+      const auto is_there = [&](const PointMass& own) { return own.component == mass.component && own.column == j; };
+      return scored.specification().profile(j).constant || std::ranges::any_of(linked, is_there);
+    };
+    return first.is_linked() && std::ranges::binary_search(first.columns, mass.column) &&
+           (first.form->has_equal_volumes() || !std::ranges::all_of(first.columns, is_flat));
+  });
   // Some component must be left for the rows that are off the masses.
   const std::vector<PointMass> candidates = masses;
   std::erase_if(masses, [&](const PointMass& mass) {

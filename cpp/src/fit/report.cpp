@@ -25,7 +25,13 @@ double likelihood_as_written(const Dataset& data, const Solution& solution,
   if (!is_ill_conditioned(solution.model)) return solution.statistics.log_likelihood();
   Specification held = solution.model.specification();
   held.holds_all = true;
-  Model written = solution.model.under(std::move(held));
+  if (held.groups[0]->is_linked()) {
+    Group freed = *held.groups[0];
+    freed.form = freed.form->freed;
+    held.groups[0] = std::make_shared<const Group>(std::move(freed));
+  }
+  Model written(std::move(held));
+  written.log_weights() = solution.model.joint().log_weights();
   assign_components(written, components, written.weights());
   written.prepare();
   Statistics statistics;
@@ -50,7 +56,7 @@ MixtureFit report(const Dataset& data, const FitOptions& options, const Solution
   const std::vector<Distribution> components = components_of(solution.model, data.is_table());
   const std::vector<double> weights = weights_of(solution.model);
   std::vector<size_t> order = first_indices(components.size());
-  if (!options.init && options.fixed.empty()) {
+  if (!options.init && options.fixed.empty() && !solution.model.specification().is_labelled) {
     std::ranges::stable_sort(std::span(order).first(solution.model.specification().components), std::greater(),
                              [&](size_t k) { return weights[k]; });
   }
@@ -65,7 +71,8 @@ MixtureFit report(const Dataset& data, const FitOptions& options, const Solution
       .stop_reason = solution.stop_reason,
       .initial_log_likelihood = solution.initial_log_likelihood,
       .history = solution.history,
-      .redundant_columns = solution.model.redundant_columns()};
+      .redundant_columns = solution.model.redundant_columns(),
+      .rank = options.rank};
   const std::vector<PointMass> masses = point_masses_of(data, solution.model, solution.statistics);
   for (size_t place = 0; place < order.size(); ++place) {
     const size_t k = order[place];

@@ -48,13 +48,26 @@ class Solver {
     return is_determined(solution) ? solution : by_score(problem_.start, solution);
   }
 
-  Solution by_search(Effort effort, const Model* lead) const {
-    if (!can_score_) return run(search_for_start(problem_, effort, lead).model);
+  // With every row labelled, there is nothing to search for.
+  Solution by_labels() const {
+    Ascent first(under(can_score_ ? Objective::score : Objective::likelihood, problem_.start), problem_.data.source(),
+                 false);
+    first.step();
+    const Model plain = under(Objective::likelihood, first.model());
+    if (!may_shrink_) return run(plain);
+    const Model scored = climb(scored_problem(), first.model()).model;
+    return finish(problem_, options_, scored, statistics_of(scored));
+  }
+
+  Model rough() const { return search_for_start(can_score_ ? scored_problem() : problem_, Effort::quick, {}).model; }
+
+  Solution by_search(Effort effort, const Hints& hints) const {
+    if (!can_score_) return run(search_for_start(problem_, effort, hints).model);
     const bool wants_likelihood = options_.prior == Prior::none;
     Optimum best =
-        search_for_start(scored_problem(), wants_likelihood ? std::min(effort, Effort::pilot) : effort, lead);
+        search_for_start(scored_problem(), wants_likelihood ? std::min(effort, Effort::pilot) : effort, hints);
     const Model plain = under(Objective::likelihood, best.model);
-    const auto by_likelihood = [&] { return search_for_start(problem_, effort, lead, &plain); };
+    const auto by_likelihood = [&] { return search_for_start(problem_, effort, {hints.lead, {plain}}); };
     // Where the score would rather have fewer components, the likelihood places those that were asked for.
     if (!best.is_sound()) return end_from(by_likelihood().model);
     const Statistics statistics = statistics_of(best.model);
@@ -110,10 +123,18 @@ class Solver {
 
 }  // namespace
 
-Solution solve(const Problem& problem, const FitOptions& options, Effort effort, const Model* lead) {
+Solution solve(const Problem& problem, const FitOptions& options, Effort effort, const Hints& hints) {
   const Solver solver(problem, options);
   if (problem.start.components() == 1) return solver.from_one_component();
-  return options.init ? solver.from_init() : solver.by_search(effort, lead);
+  if (options.init) return solver.from_init();
+  const Summary::Counts& counts = problem.data.counts();
+  const bool is_known = counts.labelled_rows == counts.usable_rows && counts.label_limit == problem.start.components();
+  return is_known ? solver.by_labels() : solver.by_search(effort, hints);
+}
+
+Model rough_fit(const Problem& problem) {
+  const FitOptions options;
+  return problem.start.components() == 1 ? problem.start : Solver(problem, options).rough();
 }
 
 }  // namespace bellmix

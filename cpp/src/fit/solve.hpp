@@ -5,8 +5,11 @@
 
 namespace bellmix {
 
-// Searches for a start, unless the options have one, and runs it to the end. `lead` is as for search_for_start.
+// Searches for a start, unless the options have one, and runs it to the end.
 Solution solve(const Problem& problem, const FitOptions& options, Effort effort = Effort::full,
-               const Model* lead = nullptr);
+               const Hints& hints = {});
+
+// The optimum of a short search, with no final run.
+Model rough_fit(const Problem& problem);
 
 }  // namespace bellmix

@@ -99,6 +99,7 @@ Distribution with_column(const Distribution& component, size_t column, double de
     if (role == Role::location && loc) values[j] = *loc;
     if (role == Role::deviation) values[0] = deviation;
     if (role == Role::concentration) values[0] = 1 / square(deviation * 2 * kPi / turn.value().period);
+    if (role == Role::loadings) std::fill_n(&values[j * parameter.shape[1]], parameter.shape[1], 0.0);
     if (role != Role::matrix) return;
     const size_t d = parameter.shape.size() == 2 ? parameter.shape[0] : 0;
     for (size_t i = 0; i < d; ++i) values[j * d + i] = values[i * d + j] = 0;

@@ -61,6 +61,9 @@ std::vector<Group> groups_for(const Dataset& data, const FitOptions& options) {
   }
   if (rest.columns.empty()) return groups;
   if (!groups.empty()) rest.settings.multivariate = rest.columns.size() > 1;
+  if (options.rank >= rest.columns.size())
+    fail("rank must be under the number of columns that are not angles, ", rest.columns.size(), ", but is ",
+         *options.rank);
   family.profile(data, rest);
   if (family.check != nullptr && options.fixed.empty()) family.check(data, rest, joined("a ", rest.kind().name));
   groups.insert(groups.begin(), std::move(rest));
@@ -85,7 +88,7 @@ Group frozen_group(const Mixture& init, size_t components) {
 // With nothing held.
 Specification specify(const Dataset& data, size_t components, const FitOptions& options) {
   std::vector<Group> groups = groups_for(data, options);
-  Specification specification{components, {}};
+  Specification specification{.components = components, .groups = {}, .is_labelled = data.counts().labelled_rows > 0};
   if (options.background) {
     specification.background = background_over(data, *family_named(options.family).background, groups);
   } else if (components == 1) {
@@ -117,16 +120,17 @@ void check_init(const Dataset& data, size_t components, const FitOptions& option
 
 Group plain_group(const FitOptions& options, Columns columns, bool multivariate) {
   const FamilyDescriptor& family = family_named(options.family);
-  return {.family = &family,
+  const FormDescriptor* form = family.has_forms ? &form_of(options.covariance_type) : nullptr;
+  return {.family = &family_under(family, form),
           .columns = std::move(columns),
-          .form = family.has_forms ? &form_of(options.covariance_type) : nullptr,
+          .form = form,
           .settings = {multivariate, options.tied_df, options.reg_covar.value_or(0),
-                       options.df_bounds.value_or(DfBounds{})}};
+                       options.df_bounds.value_or(DfBounds{}), Objective::likelihood, options.rank.value_or(0)}};
 }
 
 Problem problem_for(const Dataset& data, size_t components, const FitOptions& options) {
   if (options.init) check_init(data, components, options);
-  if (!options.fixed_components) data.check_count(components);
+  if (!options.fixed_components || data.counts().label_limit > components) data.check_count(components);
   Model start(specify(data, components, options));
   if (options.background) {
     std::ranges::fill(start.log_weights(), options.init ? 0 : -std::log(real(components)));

@@ -8,6 +8,7 @@
 #include "bellmix/limits.hpp"
 #include "bellmix/mixture.hpp"
 #include "bellmix/product.hpp"
+#include "contracts/law.hpp"
 #include "io/format.hpp"
 #include "support/checkpoint.hpp"
 #include "support/errors.hpp"
@@ -15,13 +16,20 @@
 namespace bellmix {
 namespace {
 
+bool has_loadings(const Distribution& distribution) {
+  if (distribution.kind() == "Mixture") return std::ranges::any_of(Mixture(distribution).components(), has_loadings);
+  if (distribution.kind() == "Product")
+    return std::ranges::any_of(Product(distribution).parts(), has_loadings, &Product::Part::distribution);
+  return distribution.law().rank() > 0;
+}
+
 // Boost's serialiser writes one line, and 0.5 as 5E-1. People read these files, so they are laid out here.
 class Writer {
  public:
   std::string document(const Distribution& distribution) && {
     object([&] {
       key("format").string(kFormatName);
-      key("version").text_ += std::to_string(kFormatVersion);
+      key("version").text_ += std::to_string(has_loadings(distribution) ? kFormatVersion : kVersionWithoutLoadings);
       if (!distribution.columns().empty())
         key("columns").row(distribution.columns(), [&](const auto& name) { string(name); });
       key("distribution").law(distribution);

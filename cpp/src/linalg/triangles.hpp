@@ -8,6 +8,9 @@
 
 namespace bellmix {
 
+// A column's variance given the earlier ones is rounding noise below about 1e-16 of its own.
+constexpr double kRelativePivotFloor = 1e-13;
+
 // Keeps each pivot at or above floor[i], and about sqrt(relative_floor * matrix[i][i]).
 void floored_cholesky(const double* matrix, std::size_t width, const double* floor, double relative_floor,
                       double* factor);

@@ -26,12 +26,16 @@ GroupPointer get_group(ByteReader& in) {
     group = {&family_named(in.get_all<std::string>()), in.get_all<Columns>(), in.get_all<std::vector<ColumnProfile>>(),
              nullptr, in.get<GroupSettings>()};
     if (const auto form = in.get_all<std::string>(); !form.empty()) group.form = &form_of(covariance_type_named(form));
+    group.family = &family_under(*group.family, group.form);
   }
   return std::make_shared<const Group>(std::move(group));
 }
 
 void put_specification(const Specification& specification, ByteWriter& out) {
-  out.put(specification.components).put(specification.holds_all).put(specification.groups.size());
+  out.put(specification.components)
+      .put(specification.holds_all)
+      .put(specification.is_labelled)
+      .put(specification.groups.size());
   for (const GroupPointer& group : specification.groups) put_group(*group, out);
   out.put(specification.background != nullptr);
   if (specification.background) put_group(*specification.background, out);
@@ -43,7 +47,8 @@ void put_specification(const Specification& specification, ByteWriter& out) {
 }
 
 Specification get_specification(ByteReader& in) {
-  Specification specification{.components = in.get<size_t>(), .groups = {}, .holds_all = in.get<bool>()};
+  Specification specification{
+      .components = in.get<size_t>(), .groups = {}, .holds_all = in.get<bool>(), .is_labelled = in.get<bool>()};
   for (auto left = in.get<size_t>(); left > 0; --left) specification.groups.push_back(get_group(in));
   if (in.get<bool>()) specification.background = get_group(in);
   for (auto left = in.get<size_t>(); left > 0; --left) {

@@ -14,7 +14,8 @@ namespace {
 class RemoteSource final : public Source {
  public:
   RemoteSource(const Partitions& partitions, const FitOptions& options) : partitions_(partitions) {
-    if (options.sample_weight) fail("sample_weight goes with each Partition, not in the options");
+    if (options.sample_weight || options.labels)
+      fail("sample_weight and labels go with each Partition, not in the options");
   }
 
   size_t columns() const override { return partitions_.columns; }
@@ -100,7 +101,7 @@ std::string answer(std::string_view request, const Partition& partition) {
   const Request asked = decode_request(request, &model);
   if (partition.rows.columns() != asked.columns)
     fail("a partition has ", partition.rows.columns(), " columns, but X has ", asked.columns);
-  MemorySource source(Observations(partition.rows, partition.weights), partition.first_row);
+  MemorySource source(Observations(partition.rows, partition.weights, partition.labels), partition.first_row);
   source.scale_weights(asked.weight_scale);
   if (asked.question == Question::summary) return encode(source.summary());
   if (asked.question == Question::offer) return encode(source.offer(asked.sample, model ? &*model : nullptr));

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "search/known_labels.hpp"
+
 namespace bellmix {
 
 using namespace policy;  // NOLINT(google-build-using-namespace)
@@ -108,7 +110,8 @@ TrialLimits Explorer::limits(size_t iterations) const {
           finalists_.empty() ? -kInf : bar_under(finalists_[0])};
 }
 
-bool Explorer::run_wave(size_t count, FunctionRef<Model(size_t)> make, bool fresh) {
+bool Explorer::run_wave(size_t count, FunctionRef<Model(size_t)> propose, bool fresh) {
+  const auto make = [&](size_t i) { return matched_to_labels(propose(i), sample()); };
   std::vector<std::optional<Ascent>> runs(count);
   std::vector<std::optional<Optimum>> ends(count);
   const bool in_turn = pass_cost() > budget::kLongPass;

@@ -59,7 +59,7 @@ class Explorer {
   TrialLimits limits(size_t iterations) const;
 
   // True if the best optimum improved.
-  bool run_wave(size_t count, FunctionRef<Model(size_t)> make, bool fresh = false);
+  bool run_wave(size_t count, FunctionRef<Model(size_t)> propose, bool fresh = false);
   bool enter(Optimum optimum, bool fresh);
 
   const Problem& problem_;

@@ -251,10 +251,28 @@ namespace selection {
 constexpr double kMargin = 8;
 constexpr double kMarginPerRow = 0.01;
 constexpr double kClearlyPast = 4;  // margins
+constexpr double kReach = 10;       // margins, that a start from another form can make up
 // Under this many cells a fit cannot use threads well, so several candidates are settled at once.
 constexpr size_t kSmallCells = 20'000;
 constexpr size_t kSmallBatch = 8;
+// Counts that are left to the library run up to the first, with at least so many rows for each component.
+constexpr size_t kUsualCounts = 9;
+constexpr double kRowsPerComponent = 3;
+// They go on while the criterion fell by over kClearFall in the last kLookBack counts, and kCatchUp such falls would
+// reach the best.
+constexpr size_t kLookBack = 3;
+constexpr double kClearFall = 10;
+constexpr double kCatchUp = 3;
 }  // namespace selection
+
+namespace pruning {
+// A variational component with fewer rows is already empty. Of the others, the few least missed are tried in each
+// round.
+constexpr double kLiveRows = 0.2;
+constexpr size_t kTries = 3;
+constexpr size_t kIterations = 30;
+constexpr double kPrecision = 0.05;
+}  // namespace pruning
 
 }  // namespace policy
 }  // namespace bellmix

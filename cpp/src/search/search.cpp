@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "search/explorer.hpp"
+#include "search/known_labels.hpp"
 
 namespace bellmix {
 namespace {
@@ -91,19 +92,25 @@ Model extended(const Problem& problem, const Model& lead) {
 
 }  // namespace
 
-Optimum search_for_start(const Problem& problem, Effort effort, const Model* lead, const Model* guess) {
+Optimum search_for_start(const Problem& problem, Effort effort, const Hints& hints) {
   const Dataset& data = problem.data;
   const size_t rows = data.usable_rows();
   Stream stream = Stream(problem.runs.seed).branch(0);
   std::vector<Model> others;
-  if (guess != nullptr) others.push_back(*guess);
+  for (const Model& guess : hints.guesses) others.push_back(extended(problem, guess));
+  const Model* lead = hints.lead;
 
   size_t size = first_sample_size(problem);
   Explorer first(problem, data.sample(size, stream.next()), rules_at(problem, size), stream.branch(1));
+  if (effort == Effort::follow) {
+    first.try_models(others);
+    return std::move(first.finalists()[0]);
+  }
   const Budget allowed = budget_for(problem, effort, lead != nullptr, first.pass_cost());
   if (lead != nullptr) first.follow(extended(problem, *lead));
   // Held values can make a start of their own.
-  if (problem.specification().singles_out_components()) first.try_models({problem.start});
+  if (problem.specification().holds_for_one()) first.try_models({problem.start});
+  if (problem.specification().is_labelled) first.try_models({start_from_labels(problem.start, first.sample())});
   if (size == rows) first.try_models(others);
   first.explore(allowed);
   if (size == rows && effort == Effort::full && problem.specification().objective() == Objective::score)

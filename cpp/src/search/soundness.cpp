@@ -14,6 +14,7 @@ bool is_scored(const Model& model) { return model.specification().objective() ==
 
 bool is_degenerate(const Model& model, const Model::Term& term, size_t k, const Statistics& statistics,
                    const Evidence& evidence) {
+  if (term.part->group().conjugate) return false;
   const double least = is_scored(model) ? kEmptyShare * evidence.lightest : kEpsilon * statistics.total_weight();
   const bool empty = !(statistics.totals()[term.first + k] > least);
   if (empty && term.part->sums_size() > 0 && !term.part->is_held(k, 0)) return true;

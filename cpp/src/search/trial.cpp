@@ -57,12 +57,12 @@ Model impose_partition(Model model, const Arena& arena, const std::vector<int>& 
   Statistics statistics;
   std::vector<double> next(model.coordinate_count());
   // Moments about a distant location can cancel to nothing. A second step takes them about the right one.
-  for (int step = 0; step < 2; ++step) {
+  for (int step = 0; step <= family.steps_to_start(); ++step) {
     arena.weighted.statistics(model, {.guide = guide}, statistics);
     model.evaluate(statistics);
     model.maximise(statistics, Step::plain, next.data());
     model.write(next.data());
-    if (!has_degenerated(model, statistics, arena.evidence)) break;
+    if (step + 1 >= family.steps_to_start() && !has_degenerated(model, statistics, arena.evidence)) break;
   }
   return model;
 }

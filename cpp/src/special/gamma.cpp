@@ -68,6 +68,8 @@ Tangent log_minus_digamma(double eta) {
 
 double log_gamma(double x) { return boost::math::lgamma(x, MathPolicy()); }
 
+double digamma(double x) { return boost::math::digamma(x, MathPolicy()); }
+
 void add_two_dimensions(double eta, size_t d, TailConstant& constant) {
   const double rate = real(d) / (1 + real(d) * eta);
   constant.value += std::log1p(real(d) * eta);

@@ -7,6 +7,7 @@
 namespace bellmix {
 
 double log_gamma(double x);
+double digamma(double x);
 
 // Sums over j from 0 to count - 1, for df > count - 1, good to about 1e-8 each: of lgamma((df - j) / 2), and of
 // digamma((df - j) / 2) - log(df / 2).

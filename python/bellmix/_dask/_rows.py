@@ -2,7 +2,7 @@
 
 import itertools
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -22,9 +22,11 @@ _FAN_IN = 16
 _SHARE_OF_MEMORY = 0.35
 
 
-def _answer(request: bytes, first_row: int, use_threads: bool, rows: Any, weights: Any = None) -> bytes:
-    checked = None if weights is None else real_array(weights, "sample_weight")
-    return _core.answer(request, real_array(rows, "X"), first_row, checked, use_threads)
+def _answer(request: bytes, first_row: int, use_threads: bool, names: Sequence[str], rows: Any, *by_row: Any) -> bytes:
+    given = {name: real_array(each, name) for name, each in zip(names, by_row, strict=True)}
+    return _core.answer(
+        request, real_array(rows, "X"), first_row, given.get("sample_weight"), given.get("labels"), use_threads
+    )
 
 
 def _combine(request: bytes, *answers: bytes) -> bytes:
@@ -42,51 +44,58 @@ def _memory(scheduler: Any) -> float:
     )
 
 
-def _partition(columns: Sequence[str], multivariate: bool, part: Any, weights: Any = None) -> Floats:
-    """The rows of one partition of a frame, with any weights as a last column."""
+def _partition(columns: Sequence[str], multivariate: bool, names: Sequence[str], part: Any, *by_row: Any) -> Floats:
+    """The rows of one partition of a frame, with any weights and labels as last columns."""
     rows = read_rows(part, columns, multivariate)[0]
-    if weights is None:
-        return rows
-    shares = numbers(weights, "sample_weight")
-    if shares.shape not in ((len(rows),), (len(rows), 1)):
-        raise ValueError(f"sample_weight must have one entry for each row, but has shape {shares.shape}")
-    return np.column_stack([rows, shares])
+    extra = [numbers(each, name) for name, each in zip(names, by_row, strict=True)]
+    for name, each in zip(names, extra, strict=True):
+        if each.shape not in ((len(rows),), (len(rows), 1)):
+            raise ValueError(f"{name} must have one entry for each row, but has shape {each.shape}")
+    return np.column_stack([rows, *extra]) if extra else rows
 
 
-def _frame_arrays(frames: Sequence[Any], columns: Sequence[str], multivariate: bool) -> tuple[list[Any], list[str]]:
-    """The rows of a frame, then the weights if they are a second one, and the names."""
-    sample, names = read_rows(frames[0]._meta, columns, multivariate)
-    array = of_frames(partial(_partition, columns, multivariate), frames)
-    return [array] if len(frames) == 1 else [array[:, :-1] if sample.ndim == 2 else array[:, 0], array[:, -1]], names
+def _frame_arrays(
+    frame: Any, by_row: Mapping[str, Any], columns: Sequence[str], multivariate: bool
+) -> tuple[list[Any], list[str]]:
+    """The rows of a frame, then what other frames hold for each of them, and the names."""
+    sample, names = read_rows(frame._meta, columns, multivariate)
+    array = of_frames(partial(_partition, columns, multivariate, list(by_row)), [frame, *by_row.values()])
+    if not by_row:
+        return [array], names
+    rows = array[:, : -len(by_row)] if sample.ndim == 2 else array[:, 0]
+    return [rows, *(array[:, j] for j in range(-len(by_row), 0))], names
 
 
-def _arrays(data: Any, weights: Any, columns: Sequence[str], multivariate: bool) -> tuple[list[Any], list[str]]:
-    if from_one_frame([data, weights]):
-        return _frame_arrays([data, weights], columns, multivariate)
-    if weights is not None:
-        check_positions([data, weights], "X and sample_weight")
-        check_indexes(data, weights, ("X", "sample_weight"))
+def _arrays(
+    data: Any, by_row: Mapping[str, Any], columns: Sequence[str], multivariate: bool
+) -> tuple[list[Any], list[str]]:
+    if by_row and from_one_frame([data, *by_row.values()]):
+        return _frame_arrays(data, by_row, columns, multivariate)
+    for name, each in by_row.items():
+        check_positions([data, each], f"X and {name}")
+        check_indexes(data, each, ("X", name))
     if is_frame(data):
-        arrays, names = _frame_arrays([data], columns, multivariate)
+        arrays, names = _frame_arrays(data, {}, columns, multivariate)
     else:
         rows, names = plain_array(data, "X", columns, multivariate)
         arrays, names = [with_known_sizes(rows)], list(columns) or names
-    return arrays if weights is None else [*arrays, as_array(weights, "sample_weight")], names
+    return [*arrays, *(as_array(each, name) for name, each in by_row.items())], names
 
 
 class DaskRows:
-    """The partitions of a Dask array or frame, as the core asks them."""
+    """The partitions of a Dask array or frame, as the core asks them. `by_row` has any sample_weight and labels."""
 
-    def __init__(self, data: Any, sample_weight: Any, columns: Sequence[str] = (), multivariate: bool = True) -> None:
-        (rows, *given), self.names = _arrays(data, sample_weight, columns, multivariate)
+    def __init__(self, data: Any, by_row: Mapping[str, Any], columns: Sequence[str], multivariate: bool) -> None:
+        (rows, *given), self.names = _arrays(data, by_row, columns, multivariate)
         if rows.ndim not in (1, 2) or rows.size == 0:
             raise ValueError(f"X must have shape (n,) or (n, d) with some rows, but has shape {rows.shape}")
         self.shape = tuple(int(n) for n in rows.shape)
+        self._channels = list(by_row)
         arrays = [rows.rechunk({1: -1}) if rows.ndim == 2 else rows]
-        for weights in given:
-            if weights.shape not in (self.shape[:1], (self.shape[0], 1)):
-                raise ValueError(f"sample_weight must have shape {self.shape[:1]}, but has shape {weights.shape}")
-            arrays.append((weights[:, 0] if weights.ndim == 2 else weights).rechunk(arrays[0].chunks[:1]))
+        for name, each in zip(by_row, given, strict=True):
+            if each.shape not in (self.shape[:1], (self.shape[0], 1)):
+                raise ValueError(f"{name} must have shape {self.shape[:1]}, but has shape {each.shape}")
+            arrays.append((each[:, 0] if each.ndim == 2 else each).rechunk(arrays[0].chunks[:1]))
         self._get = dask.base.get_scheduler(collections=arrays)
         budget = _SHARE_OF_MEMORY * _memory(self._get)
         if sum(array.nbytes for array in arrays) < budget:
@@ -105,7 +114,11 @@ class DaskRows:
         token = uuid.uuid4().hex
         alone = len(self._partitions) == 1
         level = [
-            Task((f"bellmix-answer-{token}", i), partial(_answer, request, first, alone), *map(TaskRef, keys))
+            Task(
+                (f"bellmix-answer-{token}", i),
+                partial(_answer, request, first, alone, self._channels),
+                *map(TaskRef, keys),
+            )
             for i, (first, keys) in enumerate(self._partitions)
         ]
         tasks = list(level)

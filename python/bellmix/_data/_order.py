@@ -87,13 +87,16 @@ def check_same_order(first: Any, second: Any, names: tuple[str, str], axes: Sequ
             raise misordered(*names)
 
 
-def together(data: Any, weights: Any, name: str = "X") -> tuple[Any, Any]:
-    """Data and their weights in memory. If they come from one Dask frame, one computation gives both."""
-    if weights is None or type(data) is type(weights) is np.ndarray:
-        return data, weights
+def together(data: Any, *by_row: Any, name: str = "X") -> tuple[Any, ...]:
+    """Data, and weights or labels, in memory. If they come from one Dask frame, one computation gives them all."""
+    given = [each for each in by_row if each is not None]
+    if not given or all(type(each) is np.ndarray for each in (data, *given)):
+        return data, *by_row
     is_mapping = isinstance(data, Mapping)
-    parts = [*(data.values() if is_mapping else [data]), weights]
+    parts = [*(data.values() if is_mapping else [data]), *given]
     if not any(map(is_lazy, parts)):
-        return data, weights
-    *parts, weights = _dask.computed(parts, f"{name} and sample_weight")
-    return dict(zip(data, parts, strict=True)) if is_mapping else parts[0], weights
+        return data, *by_row
+    parts = _dask.computed(parts, f"{name} and {'sample_weight' if by_row[0] is not None else 'labels'}")
+    rest = iter(parts[-len(given) :])
+    computed = dict(zip(data, parts, strict=False)) if is_mapping else parts[0]
+    return computed, *(None if each is None else next(rest) for each in by_row)

@@ -16,7 +16,7 @@ def selection(result: Selection, *, ax: Any = None) -> Any:
     ax = _common.axes(ax)
     lines: dict[str, list[MixtureFit]] = {}
     for fit in result.fits:
-        lines.setdefault(f"{fit.family}, {fit.covariance_type}" if fit._form else fit.family, []).append(fit)
+        lines.setdefault(f"{fit.family}, {fit._form}" if fit._form else fit.family, []).append(fit)
     for name, fits in lines.items():
         scores = [np.nan if fit._spurious else getattr(fit, result.criterion) for fit in fits]
         ax.plot([fit.n_components for fit in fits], scores, marker="o", markersize=4, label=name)

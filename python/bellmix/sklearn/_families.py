@@ -8,10 +8,10 @@ import numpy as np
 from sklearn.utils._param_validation import Interval, StrOptions
 
 from . import _forms
-from ._base import BaseMixture
+from ._likelihood import LikelihoodMixture
 
 
-class StudentTMixture(BaseMixture):
+class StudentTMixture(LikelihoodMixture):
     """A mixture of multivariate t laws.
 
     `df` is None to estimate each, `(low, high)` to bound those, "tied" to estimate one, or a number to hold it.
@@ -19,7 +19,7 @@ class StudentTMixture(BaseMixture):
     """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        **BaseMixture._parameter_constraints,
+        **LikelihoodMixture._parameter_constraints,
         **_forms.CONSTRAINTS,
         "df": [Interval(Real, 0, np.inf, closed="right"), StrOptions({"tied"}), tuple, list, None],
     }
@@ -40,9 +40,8 @@ class StudentTMixture(BaseMixture):
         verbose_interval: int = 10,
         prior: str | None = "auto",
     ) -> None:
-        super().__init__(
-            n_components, tol, max_iter, n_init, random_state, warm_start, verbose, verbose_interval, prior
-        )
+        super().__init__(n_components, tol, max_iter, n_init, random_state, warm_start, verbose, verbose_interval)
+        self.prior = prior
         self.covariance_type = covariance_type
         self.df = df
         self.reg_covar = reg_covar
@@ -56,14 +55,14 @@ class StudentTMixture(BaseMixture):
         self.dfs_ = np.array([component.df for component in components])
 
 
-class VonMisesMixture(BaseMixture):
+class VonMisesMixture(LikelihoodMixture):
     """A mixture on the circle or the torus: every column is an angle, and `period` is 2 pi unless given.
 
     It has `weights_`, and `means_` and `kappas_` with a column for each angle.
     """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        **BaseMixture._parameter_constraints,
+        **LikelihoodMixture._parameter_constraints,
         "period": [Interval(Real, 0, None, closed="neither"), Mapping, None],
         "low": [Real, Mapping, None],
     }
@@ -83,9 +82,8 @@ class VonMisesMixture(BaseMixture):
         verbose_interval: int = 10,
         prior: str | None = "auto",
     ) -> None:
-        super().__init__(
-            n_components, tol, max_iter, n_init, random_state, warm_start, verbose, verbose_interval, prior
-        )
+        super().__init__(n_components, tol, max_iter, n_init, random_state, warm_start, verbose, verbose_interval)
+        self.prior = prior
         self.period = period
         self.low = low
 

@@ -15,22 +15,24 @@ from .._distribution import wrap_as
 from .._fitting import fit_quietly
 from .._mixture import Mixture
 from . import _forms, _given
-from ._base import BaseMixture
+from ._base import legacy_seed
 from ._input import fitted_names
+from ._likelihood import LikelihoodMixture
 
 _EDITABLE = "weights_", "means_", "precisions_cholesky_", "covariances_"
 
 
-class GaussianMixture(BaseMixture):
+class GaussianMixture(LikelihoodMixture):
     """A Gaussian mixture with the parameters, attributes and methods of scikit-learn's.
 
     A value passed explicitly means what it means there: `tol` selects plain EM steps and the rule on the last change.
     Left unset, `tol`, `reg_covar`, `max_iter`, `n_init` and `init_params` take the defaults of `bellmix.fit_mixture`.
-    It adds `prior`, `sample_weight`, NaN input, `partial_fit`, `model_`, and two tied forms.
+    It adds `prior`, `sample_weight`, NaN input, `partial_fit`, `model_`, and mclust's forms.
     """
 
+    means_: Array
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        **BaseMixture._parameter_constraints,
+        **LikelihoodMixture._parameter_constraints,
         **_forms.CONSTRAINTS,
         "init_params": [StrOptions({"kmeans", "k-means++", "random", "random_from_data"}), None],
         "weights_init": ["array-like", None],
@@ -57,9 +59,8 @@ class GaussianMixture(BaseMixture):
         verbose_interval: int = 10,
         prior: str | None = "auto",
     ) -> None:
-        super().__init__(
-            n_components, tol, max_iter, n_init, random_state, warm_start, verbose, verbose_interval, prior
-        )
+        super().__init__(n_components, tol, max_iter, n_init, random_state, warm_start, verbose, verbose_interval)
+        self.prior = prior
         self.covariance_type = covariance_type
         self.reg_covar = reg_covar
         self.init_params = init_params
@@ -71,20 +72,7 @@ class GaussianMixture(BaseMixture):
         return {"covariance_type": self.covariance_type, "reg_covar": self.reg_covar}
 
     def _set_component_attributes(self, components: tuple[Any, ...]) -> None:
-        self.means_ = np.array([component.loc for component in components])
-        self.covariances_ = _forms.stored(components, "cov", self.covariance_type)
-        if _forms.is_full(self.covariance_type):
-            whiteners = np.array(
-                [c._core.whitener() for c in components[: 1 if _core.FORMS[self.covariance_type]["tied"] else None]]
-            )
-            self.precisions_cholesky_ = whiteners.reshape(self.covariances_.shape).swapaxes(-1, -2).copy()
-            # Unlike a product by BLAS, this leaves no threads spinning beside the core's.
-            self.precisions_ = np.array([c.precision for c in components[: len(whiteners)]]).reshape(
-                self.covariances_.shape
-            )
-        else:
-            self.precisions_ = 1 / self.covariances_
-            self.precisions_cholesky_ = np.sqrt(self.precisions_)
+        self.__dict__.update(_forms.gaussian_attributes(components, self.covariance_type))
         self._as_fitted = {name: np.copy(getattr(self, name)) for name in _EDITABLE}
 
     def _is_edited(self, name: str) -> bool:
@@ -137,29 +125,18 @@ class GaussianMixture(BaseMixture):
     def _scikit_learn_start(
         self, X: Floats, weights: Floats | None, random_state: Any
     ) -> tuple[Array, Array, Array, str]:
-        """scikit-learn's own start. It knows neither weights nor gaps, so those are left out and filled with means."""
-        # A fit without steps refuses bad rows and weights by name.
-        fit_quietly(X, 1, self._options(X, sample_weight=weights, covariance_type="diag", max_iter=0), False)
-        X = np.asarray(X if weights is None else X[weights > 0], dtype=float)
-        if np.isnan(X).any():
-            X = np.where(np.isnan(X), np.nanmean(X, axis=0), X)
-        form = self.covariance_type.removeprefix("tied_")
-        variances = X.var(axis=0)
-        floor = (
-            1e-6 * variances[variances > 0].min(initial=variances.max() or 1)
-            if self.reg_covar is None
-            else self.reg_covar
-        )
+        """scikit-learn's own start."""
+        X, floor = self._rows_for_scikit_learn(X, weights, self.reg_covar)
+        form = _forms.nearest_in_scikit_learn(self.covariance_type)
         if self.precisions_init is not None:
-            form, floor = "spherical", variances.max() or 1  # these covariances go unused, so they must not fail
-        seed = int(random_state.integers(2**32)) if isinstance(random_state, np.random.Generator) else random_state
+            form, floor = "spherical", X.var(axis=0).max() or 1  # these covariances go unused, so they must not fail
         start = mixture.GaussianMixture(
             self.n_components,
             covariance_type=form,
             reg_covar=floor,
             max_iter=0,
             init_params=self.init_params,
-            random_state=seed,
+            random_state=legacy_seed(random_state),
         ).fit(X)
         return start.weights_, start.means_, start.covariances_, form
 

@@ -6,6 +6,7 @@
 #include "data/overview.hpp"
 #include "families/elliptical/closed_form.hpp"
 #include "families/elliptical/elliptical.hpp"
+#include "families/elliptical/factor/factor.hpp"
 #include "families/elliptical/laws.hpp"
 
 namespace bellmix {
@@ -32,6 +33,32 @@ constexpr std::array kNormalRoles = {kLoc, kScale};
 constexpr std::array kStudentRoles = {kLoc, kScale, kDf};
 constexpr std::array kMultivariateNormalRoles = {kLoc, ParameterRole{"cov", Role::matrix}};
 constexpr std::array kMultivariateStudentRoles = {kLoc, ParameterRole{"shape", Role::matrix}, kDf};
+constexpr ParameterRole kNoise{"noise", Role::matrix};
+constexpr ParameterRole kLoadings{"loadings", Role::loadings};
+constexpr std::array kFactorNormalRoles = {kLoc, kNoise, kLoadings};
+constexpr std::array kFactorStudentRoles = {kLoc, kNoise, kDf, kLoadings};
+
+void check_rank(const Overview& data, const Group& group, std::string_view /*what*/) {
+  const size_t rank = group.settings.rank;
+  if (data.usable_rows() < rank + 2)
+    fail("rank ", rank, " fits ", rank + 1, " rows exactly, and X has only ", data.usable_rows(), " usable rows");
+}
+
+constexpr FamilyDescriptor of_low_rank(std::string_view name, Kind kind) {
+  return {.name = name,
+          .table = kind,
+          .profile = profile,
+          .make = make_family<FactorFamily>,
+          .search_cost = FactorFamily::search_cost_of,
+          .has_forms = true,
+          .angles = &kVonMises,
+          .background = &kUniform,
+          .check = check_rank};
+}
+
+constexpr FamilyDescriptor kFactorGaussian =
+    of_low_rank("gaussian", {"FactorNormal", kFactorNormalRoles, make_factor_normal});
+constexpr FamilyDescriptor kFactorStudent = of_low_rank("t", {"FactorT", kFactorStudentRoles, make_factor_student});
 
 }  // namespace
 
@@ -45,6 +72,7 @@ extern constexpr FamilyDescriptor kGaussian{
     .has_forms = true,
     .angles = &kVonMises,
     .background = &kUniform,
+    .low_rank = &kFactorGaussian,
     .closed_form = closed_form_gaussian};
 
 extern constexpr FamilyDescriptor kStudent{
@@ -56,6 +84,7 @@ extern constexpr FamilyDescriptor kStudent{
     .search_cost = Elliptical::search_cost_of,
     .has_forms = true,
     .angles = &kVonMises,
-    .background = &kUniform};
+    .background = &kUniform,
+    .low_rank = &kFactorStudent};
 
 }  // namespace bellmix

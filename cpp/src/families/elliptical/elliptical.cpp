@@ -10,34 +10,20 @@
 #include "support/arguments.hpp"
 
 namespace bellmix {
-namespace {
-
-constexpr double kStartingEta = 0.15;
-
-bool has_tails(const Group& group) { return group.kind().index_of(Role::tail).has_value(); }
-
-size_t stride_of(const Group& group) {
-  const size_t width = group.columns.size();
-  return width + Scales::form_for(group).own_size(width) + (has_tails(group) ? 1 : 0);
-}
-
-}  // namespace
 
 Elliptical::Elliptical(const GroupPointer& group, size_t components)
-    : Family(group, components, stride_of(*group), Scales::form_for(*group).shared_size(group->columns.size())),
-      student_(has_tails(*group)),
+    : TailedFamily(group, components, scale_form_of(*group).own_size(group->columns.size()),
+                   scale_form_of(*group).shared_size(group->columns.size())),
       can_share_(can_share(*group, components)),
-      scales_(*group, components),
-      tail_constants_(student_ ? components : 0) {
+      scales_(*group, components) {
   std::vector<double> factor(scales_.size(), 0.0);
   const ColumnProfile& first = ruling_column(*group, 0);
   for (size_t j = 0; j < width(); ++j) {
-    const ColumnProfile& scale = group->is_spherical() ? first : group->profiles[j];
-    at(0)[j] = group->profiles[j].centre / scale.unit;
-    factor[scales_.diagonal_index(j)] = scale.spread / scale.unit;
+    const ColumnProfile& column = group->profiles[j];
+    at(0)[j] = column.centre * scales_.inverse_units()[j];
+    factor[scales_.diagonal_index(j)] = (group->is_spherical() ? first : column).spread * scales_.inverse_units()[j];
   }
-  scales_.form().contract(width(), factor.data(), scales_in(coordinates().data()), 0);
-  if (student_) at(0)[stride() - 1] = kStartingEta;
+  scales_.form().contract(scales_.problem(), factor.data(), scales_in(coordinates().data()), 0);
   for (size_t k = 1; k < components; ++k) copy_own(k, *this, 0);
 }
 
@@ -53,9 +39,9 @@ double Elliptical::search_cost_of(const Group& group, size_t components) {
 }
 
 bool Elliptical::prepare() {
-  gap_data_.reset();
+  gap_tables_.reset();
   const bool valid = scales_.prepare(scales_in(coordinates().data()), [this](size_t k) { return is_held(k, kScale); });
-  if (student_) prepare_tails();
+  prepare_tails();
   if (valid && can_share_) prepare_sharing();
   return valid;
 }
@@ -105,52 +91,33 @@ Parameter Elliptical::scale_parameter(size_t k) const {
 }
 
 Parameters Elliptical::parameters(size_t k) const {
-  std::vector<double> location(width());
-  for (size_t j = 0; j < width(); ++j) location[j] = loc(k)[j] / scales_.inverse_units()[j];
-  const DfBounds& bounds = group().settings.df_bounds;
-  Parameters all;
-  all.reserve(3);
-  all.push_back(group().settings.multivariate ? Parameter("loc", std::move(location)) : Parameter("loc", location[0]));
-  all.push_back(scale_parameter(k));
-  if (student_) all.emplace_back("df", is_held(k, kDf) ? 1 / eta(k) : std::clamp(1 / eta(k), bounds.low, bounds.high));
-  return all;
+  Parameters matrix;
+  matrix.push_back(scale_parameter(k));
+  return parameters_around(k, scales_.inverse_units(), std::move(matrix));
 }
 
 void Elliptical::assign(size_t k, const Parameter& parameter) {
-  const Role role = kind().role_of(parameter.name);
-  if (role == Role::tail) {
-    at(k)[stride() - 1] = 1 / positive_number(parameter);
-  } else if (role == Role::location) {
-    if (finite_vector(parameter).size() != width())
-      fail("loc must have ", width(), " entries, but has ", parameter.values.size());
-    for (size_t j = 0; j < width(); ++j) at(k)[j] = parameter.values[j] * scales_.inverse_units()[j];
-  } else {
-    scales_.form().contract(width(), scales_.factor_of(parameter, role).data(), scales_in(coordinates().data()), k);
-  }
+  if (assign_location_or_tail(k, parameter, scales_.inverse_units())) return;
+  scales_.form().contract(scales_.problem(), scales_.factor_of(parameter, kind().role_of(parameter.name)).data(),
+                          scales_in(coordinates().data()), k);
 }
 
 void Elliptical::assign_all(std::span<const Parameters> parameters, const double* weights) {
   const auto given = [&](size_t k, ParameterIndex which) -> const Parameter& {
     return parameter_named(parameters[k], kind().parameters[which].name);
   };
-  const auto differ = [&](ParameterIndex which) {
-    size_t k = 1;
-    while (k < components() && given(k, which).values == given(0, which).values) ++k;
-    return k < components();
-  };
+  size_t first_other = 1;
+  while (first_other < components() && given(first_other, kScale).values == given(0, kScale).values) ++first_other;
+  const bool is_pooled = group().is_linked() || (scales_.is_tied() && first_other < components());
   parallel_for(components(), 4 * scales_.problem().cycles, [&](size_t k) {
     assign(k, given(k, kLoc));
-    if (k == 0 || !scales_.is_tied()) assign(k, given(k, kScale));
-    if (student_) assign(k, given(k, kDf));
+    if (!is_pooled && (k == 0 || !scales_.is_tied())) assign(k, given(k, kScale));
+    if (is_student()) assign(k, given(k, kDf));
   });
   const double total = std::reduce(weights, weights + components());
   const auto share = [&](size_t k) { return total > 0 ? weights[k] / total : 1 / real(components()); };
-  if (student_ && group().settings.tied_df && differ(kDf)) {
-    double mean = 0;
-    for (size_t k = 0; k < components(); ++k) mean += share(k) * eta(k);
-    for (size_t k = 0; k < components(); ++k) at(k)[stride() - 1] = mean;
-  }
-  if (shared_size() == 0 || !differ(kScale)) return;
+  pool_tails(share);
+  if (!is_pooled) return;
   // The M-step for rows that have these matrices as their scatters.
   const auto add = [&](size_t k, double weight, double* out) {
     scales_.add_matrix(scales_.factor_of(given(k, kScale), kind().parameters[kScale].role).data(), weight, out);
@@ -165,14 +132,15 @@ void Elliptical::assign_all(std::span<const Parameters> parameters, const double
     for (size_t k = 0; k < components(); ++k) add(k, share(k), out);
     return true;
   };
-  scales_.form().maximise(scales_.problem(), {own, pooled}, scales_in(coordinates().data()));
+  std::vector<double> rows(components());
+  for (size_t k = 0; k < components(); ++k) rows[k] = std::max(share(k), kEpsilon);
+  for (int step = 0; step < (group().is_linked() ? 3 : 1); ++step)
+    scales_.form().maximise(scales_.problem(), {own, pooled, rows.data()}, scales_in(coordinates().data()));
 }
 
 size_t Elliptical::free_parameters() const {
   const size_t scales = count_free(kScale);
-  const size_t dfs = student_ ? count_free(kDf) : 0;
-  return count_free(kLoc) * width() + scales * scales_.form().own_size(width()) + (scales > 0 ? shared_size() : 0) +
-         (group().settings.tied_df ? std::min<size_t>(dfs, 1) : dfs);
+  return free_locations_and_tails() + (scales > 0 ? scales_.form().free_parameters(width(), scales) : 0);
 }
 
 }  // namespace bellmix

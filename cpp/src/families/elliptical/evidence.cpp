@@ -98,7 +98,9 @@ class Level {
       fill_terms(0, unshrunk_.data());
     }
     for (size_t k = 0; k < rows_.size(); ++k) {
-      const bool declines = rung < 0 && unshrunk_[k] >= terms[k];
+      // Any d + 1 rows lie flat or close by chance, and one has no scatter at all.
+      const bool has_rows = rows_[k] > (shape_.diagonal ? 1 : real(shape_.width)) + 1.5;
+      const bool declines = rung < 0 && (unshrunk_[k] >= terms[k] || !has_rows);
       if (declines) value.multiples[k] = 1;
       value.log_evidence += declines ? unshrunk_[k] : terms[k];
     }

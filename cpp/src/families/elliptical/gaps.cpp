@@ -55,29 +55,25 @@ class Fills {
 
 }  // namespace
 
-const Elliptical::GapData& Elliptical::gap_data() const {
-  return gap_data_.get([this] { return derive_gap_data(); });
+const std::vector<double>& Elliptical::all_gap_tables() const {
+  return gap_tables_.get([this] { return derive_gap_tables(); });
 }
 
 GapTables Elliptical::gap_tables(size_t first) const {
-  const double* table = &gap_data().tables[first * table_entries(width())];
+  const double* table = &all_gap_tables()[first * table_entries(width())];
   return {std::min(kGapGroup, components() - first), table, table + 2 * width() * kGapGroup,
           table + width() * kGapGroup};
 }
 
-const TailConstant* Elliptical::tail_constants_by_count(size_t k) const {
-  return &gap_data().tail_constants[k * (width() + 1)];
-}
-
-Elliptical::GapData Elliptical::derive_gap_data() const {
+std::vector<double> Elliptical::derive_gap_tables() const {
   const size_t d = width();
   const size_t lanes = round_up(components(), kGapGroup);
   const auto log_gain = [&](size_t j, double deviation) {
     return std::log(deviation / scales_.inverse_units()[j]) + kLogTwoPi / 2;
   };
-  GapData data{std::vector<double>(scales_.is_diagonal() ? components() * (d + 1) : lanes * table_entries(d)), {}};
+  std::vector<double> tables(scales_.is_diagonal() ? components() * (d + 1) : lanes * table_entries(d));
   for (size_t i = 0; scales_.is_diagonal() && i < components() * d; ++i)
-    data.tables[i] = log_gain(i % d, scales_.factor(i / d)[i % d]);
+    tables[i] = log_gain(i % d, scales_.factor(i / d)[i % d]);
 
   std::vector<double> precision(scales_.size());
   // Spare lanes repeat the last component.
@@ -86,7 +82,7 @@ Elliptical::GapData Elliptical::derive_gap_data() const {
     if (d > 64) checkpoint();
     if (lane == k && (!scales_.is_tied() || k == 0))
       transposed_product(scales_.whitener(k), scales_.whitener(k), d, precision.data());
-    double* table = &data.tables[lane / kGapGroup * kGapGroup * table_entries(d) + lane % kGapGroup];
+    double* table = &tables[lane / kGapGroup * kGapGroup * table_entries(d) + lane % kGapGroup];
     for (size_t i = 0; i < d; ++i) {
       table[i * kGapGroup] = loc(k)[i];
       table[(d + i) * kGapGroup] = log_gain(i, 1 / std::sqrt(precision[triangle(i) + i]));
@@ -95,28 +91,15 @@ Elliptical::GapData Elliptical::derive_gap_data() const {
       }
     }
   }
-
-  for (size_t k = 0; student_ && k < components(); ++k) {
-    for (size_t observed = 0; observed <= d; ++observed) {
-      TailConstant constant = observed < 2 ? student_constant(eta(k), observed) : data.tail_constants.end()[-2];
-      if (observed >= 2) add_two_dimensions(eta(k), observed - 2, constant);
-      data.tail_constants.push_back(constant);
-    }
-  }
-  return data;
+  return tables;
 }
 
 void Elliptical::add_gap_densities(Block& block, const Workspace& work, double* joint,
                                    FunctionRef<void(size_t)> visit) const {
   const size_t d = width();
-  // t's normaliser is that of the observed dimensions.
-  for (size_t k = 0; student_ && k < components(); ++k) {
-    const TailConstant* constants = tail_constants_by_count(k);
-    for (size_t i = 0; i < block.rows(); ++i)
-      joint[k * kBlockRows + i] += constants[static_cast<int>(work.dimensions[i])].value - constants[d].value;
-  }
+  add_gap_normalisers(block, work.dimensions, joint);
   if (scales_.is_diagonal()) {
-    const double* gains = gap_data().tables.data();
+    const double* gains = all_gap_tables().data();
     kernels().linear_scores(work.gap_notes, d, block.padded(), gains, gains + components() * d, components(), joint);
     for (size_t k = 0; k < components(); ++k) visit(k);
     return;
@@ -145,19 +128,7 @@ void Elliptical::add_gap_sums(const Block& block, const Workspace& work, const d
                               FunctionRef<void(size_t)> visit) const {
   const size_t d = width();
   const auto second_moments = [&](size_t k) { return sums + k * sums_size() + 1 + d; };
-  for (size_t k = 0; student_ && k < components(); ++k) {
-    const TailConstant* constants = tail_constants_by_count(k);
-    double slope = 0;
-    double curvature = 0;
-    for (size_t i = 0; i < block.rows(); ++i) {
-      const TailConstant& own = constants[static_cast<int>(work.dimensions[i])];
-      slope += responsibilities[k * kBlockRows + i] * (own.slope - constants[d].slope);
-      curvature += responsibilities[k * kBlockRows + i] * (own.curvature - constants[d].curvature);
-    }
-    double* derivatives = sums + (k + 1) * sums_size() - kTailDerivatives;
-    derivatives[kByEta] += slope;
-    derivatives[kEtaInformation] -= curvature;
-  }
+  add_gap_tail_sums(block, work.dimensions, responsibilities, sums);
   if (scales_.is_diagonal()) {
     const Scratch missed(components() * d);
     std::fill_n(missed.data(), components() * d, 0.0);

@@ -8,5 +8,7 @@ LawPointer make_normal(const Parameters& parameters);
 LawPointer make_student(const Parameters& parameters);
 LawPointer make_multivariate_normal(const Parameters& parameters);
 LawPointer make_multivariate_student(const Parameters& parameters);
+LawPointer make_factor_normal(const Parameters& parameters);
+LawPointer make_factor_student(const Parameters& parameters);
 
 }  // namespace bellmix

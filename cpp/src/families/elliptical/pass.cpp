@@ -26,14 +26,14 @@ Elliptical::Workspace::Workspace(const Elliptical& family, double* scratch)
       whitened(staging + (family.scales_.is_diagonal() ? 0 : family.width() + 1) * kBlockRows),
       dimensions(whitened + (family.can_share_ ? family.width() + 1 : 0) * kBlockRows),
       distances(dimensions + kBlockRows),
-      log_terms(distances + (family.student_ ? family.components() : 1) * kBlockRows),
-      gap_notes(log_terms + (family.student_ ? family.components() : 0) * kBlockRows) {}
+      log_terms(distances + (family.is_student() ? family.components() : 1) * kBlockRows),
+      gap_notes(log_terms + (family.is_student() ? family.components() : 0) * kBlockRows) {}
 
 size_t Elliptical::scratch_size() const {
   const size_t copies = (scales_.is_diagonal() ? 1 : 2) + (can_share_ ? 1 : 0);
-  return kHeader +
-         (copies * (width() + 1) + (student_ ? 2 * components() : 1) + note_columns(width(), scales_.is_diagonal())) *
-             kBlockRows;
+  return kHeader + (copies * (width() + 1) + (is_student() ? 2 * components() : 1) +
+                    note_columns(width(), scales_.is_diagonal())) *
+                       kBlockRows;
 }
 
 void Elliptical::between_components(const Block& block) const {
@@ -83,16 +83,9 @@ double Elliptical::log_distance(size_t k, const double* row) const {
 }
 
 void Elliptical::add_student_densities(size_t k, const Block& block, const Workspace& work, double* joint) const {
-  double* distance = work.distances + k * kBlockRows;
-  distances(k, work, block.rows(), {zero_column(), distance, scales_.blur_distance(k), 1});
-  const double offset = scales_.log_peak(k) + tail_constants_[k].value;
-  const bool overflowed = kernels().student_log_kernel(distance, work.dimensions, block.padded(), eta(k), offset,
-                                                       work.log_terms + k * kBlockRows, joint);
-  if (!overflowed) return;
-  for (size_t i = 0; i < block.padded(); ++i) {
-    if (distance[i] * eta(k) < kInf) continue;
-    joint[i] -= (1 / eta(k) + work.dimensions[i]) / 2 * (std::log(eta(k)) + log_distance(k, work.x + i));
-  }
+  distances(k, work, block.rows(), {zero_column(), work.of(k).distances, scales_.blur_distance(k), 1});
+  const auto far = [&](size_t row) { return log_distance(k, work.x + row); };
+  add_tail_densities(k, block, work.of(k), scales_.log_peak(k), far, joint);
 }
 
 void Elliptical::load(Block& block, const Workspace& work) const {
@@ -106,7 +99,7 @@ void Elliptical::load(Block& block, const Workspace& work) const {
                                work.dimensions);
   }
   new (work.gaps) Gaps(gaps);
-  if (student_ && !has_gaps) std::fill_n(work.dimensions, block.padded(), real(width()));
+  if (is_student() && !has_gaps) std::fill_n(work.dimensions, block.padded(), real(width()));
   if (shares(work)) {
     kernels().transform(work.x, width(), block.padded(), shared_centre_.data(), scales_.whitener(0), work.whitened,
                         work.staging);
@@ -119,11 +112,11 @@ void Elliptical::add_log_densities(Block& block, double* scratch, double* joint)
   const auto add = [&](size_t k) {
     between_components(block);
     double* column = joint + k * kBlockRows;
-    if (student_) return add_student_densities(k, block, work, column);
+    if (is_student()) return add_student_densities(k, block, work, column);
     distances(k, work, block.rows(), {column, column, gaussian_offset(k), -0.5});
   };
   if (work.gaps->rows > 0) return add_gap_densities(block, work, joint, add);
-  if (student_ || !(scales_.is_diagonal() || sharing_) || width() < 24) {
+  if (is_student() || !(scales_.is_diagonal() || sharing_) || width() < 24) {
     for (size_t k = 0; k < components(); ++k) add(k);
     return;
   }
@@ -206,16 +199,12 @@ void Elliptical::accumulate(const Block& block, double* scratch, const double* r
   const Kernels& kernel = kernels();
   const size_t rows = block.padded();
   // The weights of t replace its distances.
-  const double* weights = student_ ? work.distances : responsibilities;
+  const double* weights = is_student() ? work.distances : responsibilities;
   const auto add = [&](size_t k) {
     between_components(block);
     double* own = sums + k * sums_size();
     const size_t column = k * kBlockRows;
-    if (student_) {
-      kernel.student_weights(work.distances + column, work.log_terms + column, work.dimensions,
-                             responsibilities + column, rows, eta(k), work.distances + column,
-                             is_held(k, kDf) ? nullptr : own + sums_size() - kTailDerivatives);
-    }
+    if (is_student()) weigh_tails(k, block, work.of(k), responsibilities + column, sums);
     if (!scales_.is_diagonal() && !shares(work)) {
       kernel.full_moments(work.x, width(), rows, loc(k), weights + column, responsibilities + column, own,
                           work.staging);

@@ -10,12 +10,6 @@
 #include "support/scratch.hpp"
 
 namespace bellmix {
-namespace {
-
-// The log prior of df is minus this over df. It allows light tails, and gives df 0.3 the weight of about 13 nats.
-constexpr double kCostOfEta = 4;
-
-}  // namespace
 
 // A constant column tells nothing, so the prior leaves it out.
 struct Elliptical::Varying {
@@ -42,8 +36,13 @@ struct Elliptical::Varying {
 };
 
 double Elliptical::rows_needed() const {
-  const double columns = scales_.is_diagonal() ? 1 : real(width());
-  return kRowsToDetermine * (columns + (student_ && count_free(kDf) > 0 ? 1 : 0));
+  const bool has_own_axes = !scales_.is_diagonal() && (!group().is_linked() || group().form->has_own_axes());
+  const double columns = has_own_axes ? real(width()) : 1;
+  return kRowsToDetermine * (columns + (is_student() && count_free(kDf) > 0 ? 1 : 0));
+}
+
+double Elliptical::rows_needed_in_all() const {
+  return group().is_linked() && !scales_.is_diagonal() ? kRowsToDetermine * real(width()) : 0;
 }
 
 // For a Gaussian, it is the number of rows.
@@ -85,12 +84,12 @@ double Elliptical::add_prior_rows(size_t k, double rows, const double* scatter, 
   const double trace = scales_.trace(k, scatter);
   kernels().add_multiple(1, scatter, scales_.size(), sums + 1 + width());
   out.totals[k] += rows;
-  if (student_) {
+  if (is_student()) {
     // These rows are Gaussian, so they must not count in the slope of eta.
     const double pull = trace - real(width()) * rows;
     double* derivatives = sums + sums_size() - kTailDerivatives;
-    derivatives[kByEta] -= rows * tail_constants_[k].slope;
-    derivatives[kEtaInformation] += rows * tail_constants_[k].curvature;
+    derivatives[kByEta] -= rows * tail_constant(k).slope;
+    derivatives[kEtaInformation] += rows * tail_constant(k).curvature;
     derivatives[kByTau] += pull / 2;
     derivatives[kTauInformation] += trace / 2;
     out.extras[k] = rows - eta(k) * pull;  // what they add to the summed precisions
@@ -98,16 +97,25 @@ double Elliptical::add_prior_rows(size_t k, double rows, const double* scatter, 
   return rows * scales_.log_peak_in_units(k) - trace / 2;
 }
 
-double Elliptical::add_tail_prior(size_t k, EditedSums out) const {
-  if (!student_ || is_held(k, kDf)) return 0;
-  out.sums[(k + 1) * sums_size() - kTailDerivatives + kByEta] -= kCostOfEta;
-  return kCostOfEta * eta(k);
+// The evidence is that of free matrices. A linked form loses what the posteriors would gain by becoming free, which is
+// their Kullback-Leibler divergence. So the score is still a lower bound that the M-step raises.
+double Elliptical::cost_of_links(const Varying& varying, FamilySums edited) const {
+  const std::vector<double> freed = log_determinants_after_step(*group().form->freed->scale, edited);
+  const Scratch scatter(scales_.size());
+  double cost = 0;
+  for (size_t k = 0; k < components(); ++k) {
+    std::fill_n(scatter.data(), scales_.size(), 0.0);
+    add_scatter(edited, k, scatter.data());
+    const double log_ratio = -2 * scales_.log_peak_in_units(k) - real(width()) * kLogTwoPi - freed[k];
+    cost += (scales_.trace(k, scatter.data()) + edited.totals[k] * (log_ratio - real(varying.columns.size()))) / 2;
+  }
+  return cost;
 }
 
 // The Cheeseman-Stutz score: the log-likelihood, with its expected complete-data part replaced by the evidence.
 double Elliptical::apply_score(FamilySums raw, EditedSums out) {
   double penalty = 0;
-  for (size_t k = 0; k < components(); ++k) penalty += add_tail_prior(k, out);
+  for (size_t k = 0; k < components(); ++k) penalty += add_tail_prior(k, raw.totals[k], out);
   const Varying varying(*this);
   if (count_free(kScale) == 0 || varying.columns.empty()) return penalty;
   const Posterior found = posterior(raw, varying, rungs_);
@@ -132,15 +140,16 @@ double Elliptical::apply_score(FamilySums raw, EditedSums out) {
     add_blur(weight, out.sums + first * sums_size() + 1 + width());
     if (!scales_.is_tied()) out.log_factors[first] += log_uncertainty(varying.shape, rows + prior_rows);
   }
-  return penalty;
+  return penalty + (group().is_linked() ? cost_of_links(varying, {out.totals, out.sums}) : 0);
 }
 
 double Elliptical::apply_prior(FamilySums raw, EditedSums out) {
   if (group().settings.objective == Objective::score) return apply_score(raw, out);
+  if (group().conjugate) return apply_conjugate(raw, out);
   double penalty = 0;
   for (size_t k = 0; k < group().shrinkage.size(); ++k) {
     const std::vector<double>& own = group().shrinkage[k];
-    if (!own.empty()) penalty += add_tail_prior(k, out) - add_prior_rows(k, own[0], &own[1], out);
+    if (!own.empty()) penalty += add_tail_prior(k, raw.totals[k], out) - add_prior_rows(k, own[0], &own[1], out);
   }
   return penalty;
 }
@@ -168,12 +177,14 @@ double Elliptical::gain_of_release(FamilySums raw, size_t k) const {
   std::vector<double> own(scales_.size(), 0.0);
   add_scatter(raw, k, own.data());
   for (double& entry : own) entry /= rows;
-  std::vector<double> free(coordinates().begin(), coordinates().begin() + static_cast<std::ptrdiff_t>(stride()));
+  const ScaleForm& form = group().is_linked() ? *group().form->freed->scale : scales_.form();
+  std::vector<double> free(scales_.size());
+  const ScaleCoordinates<double> at{nullptr, free.data(), 0};
   ScaleProblem problem = scales_.problem();
   problem.components = 1;
   const auto scatter = [&](size_t /*k*/, double* out) { return std::ranges::copy(own, out), true; };
-  scales_.form().maximise(problem, {scatter, [](double* /*out*/) { return false; }}, scales_in(free.data()));
-  if (!scales_.form().expand(problem, scales_in(free.data()), 0, false, own.data())) return 0;
+  form.maximise(problem, {scatter, [](double* /*out*/) { return false; }, &rows}, at);
+  if (!form.expand(problem, at, 0, false, own.data())) return 0;
   double gain = 0;
   for (size_t j = 0; j < width(); ++j) {
     const double ratio = own[scales_.diagonal_index(j)] / scales_.factor(k)[scales_.diagonal_index(j)];

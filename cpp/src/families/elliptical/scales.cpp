@@ -14,15 +14,11 @@ namespace bellmix {
 
 const ColumnProfile& ruling_column(const Group& group, size_t j) {
   const auto varying_spread = [](const ColumnProfile& column) { return column.constant ? 0 : column.spread; };
-  return group.is_spherical() ? *std::ranges::max_element(group.profiles, {}, varying_spread) : group.profiles[j];
-}
-
-const ScaleForm& Scales::form_for(const Group& group) {
-  return group.columns.size() > 1 ? *group.form->scale : *group.form->scale_of_one_column;
+  return group.has_one_unit() ? *std::ranges::max_element(group.profiles, {}, varying_spread) : group.profiles[j];
 }
 
 Scales::Scales(const Group& group, size_t components)
-    : form_(&form_for(group)),
+    : form_(&scale_form_of(group)),
       width_(group.columns.size()),
       components_(components),
       diagonal_(form_->is_diagonal()),
@@ -36,21 +32,28 @@ Scales::Scales(const Group& group, size_t components)
   const size_t finest = group.is_spherical() ? std::ranges::min(first_indices(width_), {}, varying_floor) : 0;
   const ColumnProfile& first = ruling_column(group, 0);
   for (size_t j = 0; j < width_; ++j) {
-    const double unit = (group.is_spherical() ? first : group.profiles[j]).unit;
+    const double unit = (group.has_one_unit() ? first : group.profiles[j]).unit;
     const double floor = group.floor(group.is_spherical() ? finest : j) / unit;
     values_[j] = 1 / unit;
     values_[2 * width_ + j] = square(group.profiles[j].ties.blur / unit);
     values_[width_ + j] = floor > 0 ? std::max(group.settings.reg_covar > 0 ? 0 : floor, 1e-100) : 0;
     log_volume_unit_ += std::log(unit);
   }
+  redundancy_.resize(group.is_linked() ? width_ : 0, Redundancy::none);
+  for (size_t j = 0; j < redundancy_.size() && group.settings.reg_covar == 0; ++j) {
+    if (group.profiles[j].collinear) redundancy_[j] = Redundancy::collinear;
+    if (group.profiles[j].constant) redundancy_[j] = Redundancy::constant;
+  }
 }
 
 ScaleProblem Scales::problem() const {
-  return {width_, components_, floors(), real(matrices() * size_) * (diagonal_ ? 4 : 4 + real(width_) / 8)};
+  return {width_, components_, floors(), real(matrices() * size_) * (diagonal_ ? 4 : 4 + real(width_) / 8),
+          redundancy_.data()};
 }
 
 bool Scales::prepare(ScaleCoordinates<double> at, FunctionRef<bool(size_t)> is_held) {
   const ScaleProblem asked = problem();
+  if (!form_->settle(asked, at.shared)) return false;
   std::atomic<bool> valid = true;
   parallel_for(matrices(), asked.cycles, [&](size_t k) {
     if (form_->expand(asked, at, k, is_held(k), &values_[start_of(k)])) return derive(k);

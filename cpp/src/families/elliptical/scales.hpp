@@ -10,7 +10,6 @@ namespace bellmix {
 class Scales {
  public:
   Scales(const Group& group, size_t components);
-  static const ScaleForm& form_for(const Group& group);
 
   const ScaleForm& form() const { return *form_; }
   ScaleProblem problem() const;
@@ -60,9 +59,12 @@ class Scales {
   double log_volume_unit_ = 0;
   // The inverse units, floors and blurs; then each matrix's factor, whitener, log peak, blur distance and precision.
   std::vector<double> values_;
+  std::vector<Redundancy> redundancy_;  // if the form is linked
 };
 
-// Whose spread and unit a column takes: its own or, on a sphere, those of the widest column.
+const ScaleForm& scale_form_of(const Group& group);
+
+// Whose unit a column takes: its own or, if the form compares columns, that of the widest.
 const ColumnProfile& ruling_column(const Group& group, size_t j);
 
 }  // namespace bellmix

@@ -8,12 +8,6 @@
 
 namespace bellmix {
 
-// Times the first moments, it is the move to the weighted mean.
-double Elliptical::inverse_weight(FamilySums statistics, size_t k) const {
-  const double weight = statistics.sums[k * sums_size()];
-  return is_held(k, kLoc) || !(weight > kEmptyTotal) ? 0 : 1 / weight;
-}
-
 // About the next location.
 void Elliptical::add_scatter(FamilySums statistics, size_t k, double* scatter) const {
   const double* first = statistics.sums + k * sums_size() + 1;
@@ -33,10 +27,6 @@ void Elliptical::add_scatter(FamilySums statistics, size_t k, double* scatter) c
 // for several components by their mean weighted by df.
 bool Elliptical::mean_scatter(FamilySums statistics, Range range, bool expand, double* scatter) const {
   std::fill_n(scatter, scales_.size(), 0.0);
-  const auto summed_precisions = [&](size_t k) {
-    const double own = statistics.sums[k * sums_size()];
-    return statistics.extras != nullptr ? std::max(own + statistics.extras[k], statistics.totals[k] / 4) : own;
-  };
   double total = 0;
   double precision_by_df = 0;
   double total_by_df = 0;
@@ -44,10 +34,11 @@ bool Elliptical::mean_scatter(FamilySums statistics, Range range, bool expand, d
     add_scatter(statistics, k, scatter);
     total += statistics.totals[k];
     if (!expand) continue;
-    precision_by_df += summed_precisions(k) / std::max(eta(k), 1e-12);
+    precision_by_df += summed_precisions(statistics, k) / std::max(eta(k), 1e-12);
     total_by_df += statistics.totals[k] / std::max(eta(k), 1e-12);
   }
-  const double precisions = scales_.is_tied() ? total * precision_by_df / total_by_df : summed_precisions(range.first);
+  const double precisions =
+      scales_.is_tied() ? total * precision_by_df / total_by_df : summed_precisions(statistics, range.first);
   const double divisor = expand ? precisions : total;
   if (is_held(range.first, kScale) || !(divisor > kEmptyTotal)) return false;
   const double inverse = 1 / divisor;
@@ -60,7 +51,8 @@ bool Elliptical::mean_scatter(FamilySums statistics, Range range, bool expand, d
 void Elliptical::maximise(FamilySums statistics, Step step, double* next) const {
   // Parameter expansion needs the whole scale to be free, which a floored column is not.
   const auto is_floored = [](const ColumnProfile& column) { return column.constant || column.collinear; };
-  const bool expand = student_ && step == Step::bold && group().kept_tails.empty() &&
+  const bool expand = is_student() && step == Step::bold && group().kept_tails.empty() &&
+                      !(group().is_linked() && group().form->has_equal_volumes()) &&
                       (group().is_spherical() || std::ranges::none_of(group().profiles, is_floored));
   for (size_t k = 0; k < components(); ++k) {
     const double inverse = inverse_weight(statistics, k);
@@ -68,8 +60,31 @@ void Elliptical::maximise(FamilySums statistics, Step step, double* next) const 
   }
   const auto own = [&](size_t k, double* out) { return mean_scatter(statistics, {k, k + 1}, expand, out); };
   const auto pooled = [&](double* out) { return mean_scatter(statistics, {0, components()}, expand, out); };
-  scales_.form().maximise(scales_.problem(), {own, pooled}, scales_in(next));
-  if (student_) maximise_df(statistics, step, expand && !scales_.is_tied(), next);
+  scales_.form().maximise(scales_.problem(), {own, pooled, statistics.totals}, scales_in(next));
+  if (is_student()) maximise_df(statistics, step, expand && shared_size() == 0 && !group().is_linked(), next);
+}
+
+std::vector<double> Elliptical::log_determinants_after_step(const ScaleForm& form, FamilySums statistics) const {
+  std::vector<double> next(coordinates().begin(), coordinates().end());
+  ScaleCoordinates<double> at = scales_in(next.data());
+  if (&form != &scales_.form()) {
+    next.resize(components() * scales_.size());
+    at = {nullptr, next.data(), scales_.size()};
+    for (size_t k = 0; k < components(); ++k) form.contract(scales_.problem(), scales_.factor(k), at, k);
+  }
+  const auto own = [&](size_t k, double* out) { return mean_scatter(statistics, {k, k + 1}, false, out); };
+  const auto pooled = [&](double* out) { return mean_scatter(statistics, {0, components()}, false, out); };
+  form.maximise(scales_.problem(), {own, pooled, statistics.totals}, at);
+  const Scratch memory(scales_.size());
+  std::vector<double> logs(components());
+  for (size_t k = 0; k < components(); ++k) {
+    const double* factor =
+        form.expand(scales_.problem(), at, k, false, memory.data()) ? memory.data() : scales_.factor(k);
+    LogProduct product;
+    for (size_t j = 0; j < width(); ++j) product.multiply(factor[scales_.diagonal_index(j)]);
+    logs[k] = 2 * product.log();
+  }
+  return logs;
 }
 
 void Elliptical::location_gradient(const double* first, size_t k, double* out) const {
@@ -87,7 +102,7 @@ void Elliptical::gradient(FamilySums statistics, double* out) const {
   const auto moments = [&](size_t k) { return statistics.sums + k * sums_size() + 1; };
   parallel_for(components(), 4 * real(components() * scales_.size()), [&](size_t k) {
     location_gradient(moments(k), k, out + offset(k));
-    if (student_) out[offset(k) + stride() - 1] = eta_slope(statistics, k);
+    if (is_student()) out[offset(k) + stride() - 1] = eta_slope(statistics, k);
   });
   const auto by_factor = [&](const double* inverse, const double* second, double total, double* by) {
     if (!scales_.is_diagonal()) factor_gradient(inverse, second, total, width(), by);
@@ -99,14 +114,18 @@ void Elliptical::gradient(FamilySums statistics, double* out) const {
     return by_factor(scales_.whitener(k), moments(k) + width(), statistics.totals[k], by);
   };
   const auto pooled = [&](double* by) {
-    const Scratch second(scales_.size());
-    std::fill_n(second.data(), scales_.size(), 0.0);
+    const Scratch sum(scales_.size());
+    std::fill_n(sum.data(), scales_.size(), 0.0);
     for (size_t k = 0; k < components(); ++k)
-      kernels().add_multiple(1, moments(k) + width(), scales_.size(), second.data());
+      kernels().add_multiple(1, moments(k) + width(), scales_.size(), sum.data());
     const double total = std::accumulate(statistics.totals, statistics.totals + components(), 0.0);
-    return by_factor(scales_.whitener(0), second.data(), total, by);
+    return by_factor(scales_.whitener(0), sum.data(), total, by);
   };
-  scales_.form().gradient(scales_.problem(), {own, pooled}, scales_in(out));
+  const auto second = [&](size_t k, double* packed) {
+    return std::copy_n(moments(k) + width(), scales_.size(), packed), true;
+  };
+  scales_.form().gradient(scales_.problem(), scales_in(coordinates().data()),
+                          {{own, pooled, statistics.totals}, second}, scales_in(out));
 }
 
 void Elliptical::add_expected_sums(const double* totals, double* sums) const {
@@ -116,7 +135,7 @@ void Elliptical::add_expected_sums(const double* totals, double* sums) const {
     // The M-step adds it again.
     for (size_t j = 0; j < width(); ++j) second[scales_.diagonal_index(j)] -= totals[k] * added_variance(j);
     scales_.add_matrix(scales_.factor(k), totals[k], second);
-    if (student_) add_expected_tail_sums(k, totals[k], sums + sums_size() - kTailDerivatives);
+    if (is_student()) add_expected_tail_sums(k, totals[k], sums + sums_size() - kTailDerivatives);
   }
 }
 

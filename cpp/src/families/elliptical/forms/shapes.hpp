@@ -38,9 +38,7 @@ struct WholeFactor {
 
 struct FullShape : WholeFactor<false> {
   static void estimate(const ScaleProblem& problem, const double* scatter, double* at) {
-    // A column's variance given the earlier ones is rounding noise below about 1e-16 of its own.
-    constexpr double kRelativeFloor = 1e-13;
-    floored_cholesky(scatter, problem.width, problem.floors, kRelativeFloor, at);
+    floored_cholesky(scatter, problem.width, problem.floors, kRelativePivotFloor, at);
   }
 };
 

@@ -21,8 +21,9 @@ class WholeMatrices final : public ScaleForm {
     return Shape::expand(problem, of(at, k), is_held, factor);
   }
 
-  void contract(size_t width, const double* factor, ScaleCoordinates<double> at, size_t k) const override {
-    Shape::contract(width, factor, of(at, k));
+  void contract(const ScaleProblem& problem, const double* factor, ScaleCoordinates<double> at,
+                size_t k) const override {
+    Shape::contract(problem.width, factor, of(at, k));
   }
 
   void maximise(const ScaleProblem& problem, const ByComponent& scatters,
@@ -31,9 +32,9 @@ class WholeMatrices final : public ScaleForm {
                     [&](size_t k, const double* scatter) { Shape::estimate(problem, scatter, of(next, k)); });
   }
 
-  void gradient(const ScaleProblem& problem, const ByComponent& by_factor,
+  void gradient(const ScaleProblem& problem, ScaleCoordinates<const double> /*at*/, const Slopes& slopes,
                 ScaleCoordinates<double> out) const override {
-    for_each_matrix(problem, 4, by_factor,
+    for_each_matrix(problem, 4, slopes.by_factor,
                     [&](size_t k, const double* own) { Shape::chain(problem.width, own, of(out, k)); });
   }
 
@@ -51,8 +52,8 @@ class WholeMatrices final : public ScaleForm {
 };
 
 template <class Shape>
-inline const WholeMatrices<Shape, false> kOwn;
+inline constinit const WholeMatrices<Shape, false> kOwn;
 template <class Shape>
-inline const WholeMatrices<Shape, true> kShared;
+inline constinit const WholeMatrices<Shape, true> kShared;
 
 }  // namespace bellmix
