@@ -85,6 +85,10 @@ void bind_mixture_methods(py::class_<Distribution>& type) {
                     return released([&] { return Mixture(std::move(components), std::move(weights)); });
                   })
       .def("components", [](const Distribution& self) { return Mixture(self).components(); })
+      .def("sorted",
+           [](const Distribution& self, std::size_t column) -> Distribution {
+             return released([&] { return Mixture(self).sorted(column); });
+           })
       .def("responsibilities",
            [](const Distribution& self, const py::array& array) {
              const Mixture mixture(self);

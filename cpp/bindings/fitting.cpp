@@ -75,6 +75,38 @@ void bind_partitions(py::module_& module) {
   });
 }
 
+// Making a Python object of a small fit costs a good part of the fit, so each is made when it is asked for.
+struct GroupFits {
+  std::vector<GroupFit> all;
+};
+
+void bind_groups(py::module_& module) {
+  py::class_<GroupFits>(module, "GroupFits").def("record", [](const GroupFits& self, std::size_t group) {
+    return record_of(self.all.at(group).fit.value());
+  });
+  module.def("fit_mixtures",
+             [](const py::array& rows, const py::array& groups, std::size_t n_components, const py::dict& given) {
+               const DataView x = view_of(rows);
+               const DataView keys = view_of(groups);
+               const FitOptions options = options_from(given);
+               GroupFits fits{released([&] { return fit_mixtures(x, keys, n_components, options); })};
+               std::map<std::size_t, std::string> errors;
+               std::vector<std::size_t> degenerate;
+               std::vector<std::size_t> unfinished;
+               for (std::size_t g = 0; g < fits.all.size(); ++g) {
+                 const std::optional<MixtureFit>& fit = fits.all[g].fit;
+                 if (!fit) {
+                   errors[g] = fits.all[g].error;
+                 } else if (!fit->collapsed.empty() || !fit->redundant_columns.empty()) {
+                   degenerate.push_back(g);
+                 } else if (!fit->converged) {
+                   unfinished.push_back(g);
+                 }
+               }
+               return py::make_tuple(std::move(fits), errors, degenerate, unfinished);
+             });
+}
+
 }  // namespace
 
 void bind_fitting(py::module_& module) {
@@ -98,6 +130,7 @@ void bind_fitting(py::module_& module) {
                  records[i]["taken"] = family_options_of(selection.options[i]);
                return py::make_tuple(records, selection.ranking, selection.is_cut_short);
              });
+  bind_groups(module);
   module.def("fit_classes",
              [](const py::array& rows, const py::array& classes, const py::dict& grid, const py::dict& given) {
                const DataView x = view_of(rows);

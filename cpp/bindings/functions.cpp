@@ -39,6 +39,24 @@ void bind_functions(py::module_& module) {
                [](const auto&... given) { return special::bessel_ratio_inverse(given...); });
   bind_special(module, "log_bessel_i", LogBesselI());
 
+  const auto bind_student = [&](const char* name, auto function) {
+    module.def(name, [function](const py::array& x, const py::array& df, const py::array& loc, const py::array& scale) {
+      const std::array views = {view_of(x), view_of(df), view_of(loc), view_of(scale)};
+      return filled({views[0].rows()},
+                    [&](std::span<double> out) { function(views[0], out, views[1], views[2], views[3]); });
+    });
+  };
+  bind_student("t_logpdf", special::t_logpdf);
+  bind_student("t_cdf", special::t_cdf);
+  bind_student("t_ppf", special::t_ppf);
+  module.def("von_mises_logpdf",
+             [](const py::array& x, const py::array& kappa, const py::array& loc, std::optional<double> period) {
+               const std::array views = {view_of(x), view_of(kappa), view_of(loc)};
+               return filled({views[0].rows()}, [&](std::span<double> out) {
+                 special::von_mises_logpdf(views[0], out, views[1], views[2], period.value_or(Turn{}.period));
+               });
+             });
+
   // `field` counts direction, length, variance and deviation from 0.
   module.def("resultants", [](const py::array& array, const py::dict& turn,
                               const std::optional<py::array>& weight_array, std::size_t field) {

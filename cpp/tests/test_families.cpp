@@ -129,7 +129,7 @@ void for_each_case(const Check& check) {
             Case own({.family = std::string(family->name),
                       .covariance_type = form->traits.type,
                       .rank = form->traits.low_rank ? std::optional<size_t>(2) : std::nullopt},
-                     examples_of(is_table ? family_under(*family, form).table.name : kind->name, is_table), has_gaps);
+                     examples_of(is_table ? family_under(family, form)->table.name : kind->name, is_table), has_gaps);
             check(own);
           }
         }

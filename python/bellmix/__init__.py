@@ -9,6 +9,7 @@ from ._core import NumericalError, __version__, build_info
 from ._distribution import Distribution, load
 from ._elliptical import FactorNormal, FactorT, MultivariateNormal, MultivariateT, Normal, StudentT
 from ._fitting import fit_mixture
+from ._groups import MixtureFits, fit_mixtures
 from ._mixture import Mixture
 from ._product import Bernoulli, Product, Uniform
 from ._results import MixtureFit, Progress, Selection
@@ -25,6 +26,7 @@ __all__ = [
     "FactorT",
     "Mixture",
     "MixtureFit",
+    "MixtureFits",
     "MultivariateNormal",
     "MultivariateT",
     "Normal",
@@ -46,6 +48,7 @@ __all__ = [
     "circvar",
     "datasets",
     "fit_mixture",
+    "fit_mixtures",
     "load",
     "resultant_length",
     "select_mixture",

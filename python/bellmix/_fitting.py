@@ -44,6 +44,14 @@ def fit_quietly(rows: Any, n_components: int, options: dict[str, Any], progress:
     return fit_of(record, options)
 
 
+def with_defaults(caller: str, options: dict[str, Any]) -> dict[str, Any]:
+    """Every keyword of fit_mixture, for a function that passes them on."""
+    defaults = fit_mixture.__kwdefaults__ or {}
+    if unknown := options.keys() - defaults.keys():
+        raise TypeError(f"{caller}() got an unexpected keyword argument {min(unknown)!r}")
+    return defaults | options
+
+
 def warn_of_degeneracy(fit: MixtureFit) -> None:
     warn_of_redundant_columns(fit.redundant_columns, fit.model.columns or [])
     warn_of_point_masses(fit.point_masses, fit.model.columns or [], fit.model._core.is_multivariate())
@@ -119,9 +127,9 @@ def fit_mixture(
         accelerate: False takes plain EM steps.
         reg_covar: Added to each variance, in the data's units, with plain steps. None needs no such help.
         random_state: Seeds the starts.
-        progress: True or False for a tqdm bar, or a callable that gets a `Progress` record after each iteration of the
-            final run, and can raise StopIteration to end the fit and keep it. None shows the bar on a terminal or in a
-            notebook, once a fit has run for two seconds.
+        progress: True or False for a tqdm bar, or a callable that gets a `Progress` record after each round of the
+            search and each iteration of the final run. It can raise StopIteration to end the fit and keep it. None
+            shows the bar on a terminal or in a notebook, once a fit has run for two seconds.
     """
     rows, options = request(X, locals())
     fit = fit_quietly(rows, _arguments.count(n_components, "n_components"), options, progress)

@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 
 from . import _arguments, _core
 from ._arguments import RandomState
+from ._columns import column as index_of
 from ._data import Array, axis_labels, in_memory, real_array
-from ._distribution import Distribution, core_of, show, wrap
+from ._distribution import Distribution, core_of, show, wrap, wrap_as
 from ._multivariate import Elliptic
 from ._univariate import OnLine, OnTurn
 
@@ -52,6 +53,10 @@ class Mixture(OnLine, OnTurn, Elliptic, kind="Mixture"):
     @property
     def weights(self) -> Array:
         return np.asarray(self._parameter("weights"))
+
+    def sorted(self, column: int | str = 0) -> Mixture:
+        """The same mixture, with its components by rising location in one column. A background stays last."""
+        return wrap_as(Mixture, self._core.sorted(index_of(column, self._core.columns(), self._core.dimension())))
 
     def responsibilities(self, X: ArrayLike) -> Any:
         """The posterior probability of each component, on a new last axis."""

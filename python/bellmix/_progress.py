@@ -52,7 +52,8 @@ class Reporter:
 
     def show(self, iteration: int, log_likelihood: float) -> None:
         if self._bar is not None:
-            stage = f"iteration {iteration}, log-likelihood {log_likelihood:.3f}" if iteration else "searching"
+            stage = f"iteration {iteration}" if iteration else "searching"
+            stage += f", log-likelihood {log_likelihood:.3f}" * bool(iteration or log_likelihood)
             self._bar.set_description_str(f"bellmix: {stage}")
 
     def __enter__(self) -> Reporter:

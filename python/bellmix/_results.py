@@ -19,12 +19,12 @@ _OUTCOMES = frozendict(converged="converged", max_iter="not converged", stalled=
 
 
 class Progress(NamedTuple):
-    """One iteration of a fit's final run."""
+    """One iteration of a fit's final run or, with `iteration` 0, the best start that its search has so far."""
 
     iteration: int
     log_likelihood: float
     remaining_gain: float
-    """The estimate that `tol` is compared with, per row."""
+    """The estimate that `tol` is compared with, per row. It is infinite during the search."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from . import _arguments, _core
 from ._core import DEFAULTS
-from ._fitting import fit_mixture, fit_of, request, warn_of_trouble
+from ._fitting import fit_of, request, warn_of_trouble, with_defaults
 from ._progress import Reporter
 from ._request import LINEAR_FAMILIES
 from ._results import Selection
@@ -68,10 +68,7 @@ def select_mixture(
 
     A fit with a collapse that is no true point mass never beats a sound one, and only the best fit warns.
     """
-    defaults = fit_mixture.__kwdefaults__ or {}
-    if unknown := options.keys() - defaults.keys():
-        raise TypeError(f"select_mixture() got an unexpected keyword argument {min(unknown)!r}")
-    options = defaults | {"covariance_type": None} | options
+    options = with_defaults("select_mixture", {"covariance_type": None} | options)
     grid = grid_of(n_components, criterion, options)
     rows, checked = request(X, options | one_candidate(grid), grid["families"])
     grid = with_forms(grid, checked, rows.shape)

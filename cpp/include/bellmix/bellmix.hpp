@@ -10,6 +10,7 @@
 #include "bellmix/errors.hpp"
 #include "bellmix/families.hpp"
 #include "bellmix/fit.hpp"
+#include "bellmix/groups.hpp"
 #include "bellmix/io.hpp"
 #include "bellmix/limits.hpp"
 #include "bellmix/mixture.hpp"

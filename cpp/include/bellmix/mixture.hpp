@@ -21,6 +21,10 @@ class Mixture : public Distribution {
   std::vector<Distribution> components() const;
   const std::vector<double>& weights() const;
 
+  /// The same mixture, with its components by rising location in one column. A mixture or a Bernoulli law counts by its
+  /// mean, and uniform ones come last. Throws std::invalid_argument if there is no such column.
+  Mixture sorted(std::size_t column = 0) const;
+
   /// weights[k] density[k](x) / density(x) for each component, row after row. A row that tells nothing gets the
   /// weights.
   std::vector<double> responsibilities(const DataArgument& x) const;

@@ -85,9 +85,9 @@ struct DfBounds {
 
 /// What a progress callback learns.
 struct Progress {
-  std::size_t iteration;  ///< Of the final run on all rows, from 1.
-  double log_likelihood;
-  double remaining_gain;  ///< The estimate that `tol` is compared with, per row.
+  std::size_t iteration;  ///< Of the final run on all rows, from 1. It is 0 during the search.
+  double log_likelihood;  ///< During the search, an estimate for the best start so far.
+  double remaining_gain;  ///< The estimate that `tol` is compared with, per row. It is infinite during the search.
 };
 
 enum class Next : std::uint8_t { proceed, stop };
@@ -172,7 +172,8 @@ struct FitOptions {
   /// Added to each variance after each plain step. It has the data's units squared, so prefer to leave it unset.
   std::optional<double> reg_covar = std::nullopt;
 
-  /// Called on the caller's thread after each iteration of the final run. An exception from it reaches the caller.
+  /// Called on the caller's thread after each round of the search, and each iteration of the final run. An
+  /// exception from it reaches the caller.
   ProgressCallback progress = {};
   /// The most threads for this call, at least 1. Unset leaves that to OpenMP, or to a ThreadScope. It changes no bit.
   std::optional<int> threads = std::nullopt;

@@ -1,11 +1,12 @@
 #pragma once
 
-/// Modified Bessel functions of the first kind, in the forms that circular and spherical laws need.
-/// None of them forms I itself, which overflows near 714.
+/// Modified Bessel functions of the first kind, and laws whose parameters differ by row.
+/// None of the former forms I itself, which overflows near 714.
 ///
 /// A dim or order outside its range, or over 1e15, throws std::invalid_argument, as do views and `out` of different
 /// lengths. A value outside its range gives NaN.
 
+#include <numbers>
 #include <span>
 
 #include "bellmix/data.hpp"
@@ -26,5 +27,16 @@ void bessel_ratio_inverse(const DataArgument& r, std::span<double> out, const Da
 double log_bessel_i(double order, double x);
 void log_bessel_i(double order, const DataArgument& x, std::span<double> out);
 void log_bessel_i(const DataArgument& orders, const DataArgument& x, std::span<double> out);
+
+/// Those of StudentT and VonMises. Each parameter has one value, or one for each row. NaN gives NaN, and any other
+/// value that the class would refuse throws std::invalid_argument. So does an infinite kappa.
+void t_logpdf(const DataArgument& x, std::span<double> out, const DataArgument& df, const DataArgument& loc,
+              const DataArgument& scale);
+void t_cdf(const DataArgument& x, std::span<double> out, const DataArgument& df, const DataArgument& loc,
+           const DataArgument& scale);
+void t_ppf(const DataArgument& p, std::span<double> out, const DataArgument& df, const DataArgument& loc,
+           const DataArgument& scale);
+void von_mises_logpdf(const DataArgument& x, std::span<double> out, const DataArgument& kappa, const DataArgument& loc,
+                      double period = 2 * std::numbers::pi);
 
 }  // namespace bellmix::special

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "contracts/screen.hpp"
 #include "data/block.hpp"
 #include "support/checkpoint.hpp"
 #include "support/numbers.hpp"
@@ -21,6 +22,11 @@ class Densities {
   virtual double cycles_per_row() const = 0;
   // Loads the block, and adds component k's log-densities to joint + k * kBlockRows.
   virtual void add_log_densities(Block& block, double* scratch, double* joint) const = 0;
+  // Its bounds for a pass over so many rows, if they would save time. Then it must honour Block::active().
+  virtual std::unique_ptr<Screen> screen(std::span<const double> /*log_weights*/, size_t /*rows*/,
+                                         bool /*with_sums*/) const {
+    return nullptr;
+  }
 };
 
 // The joint log-densities of components and rows: log weights, plus a term for each group of columns.
@@ -50,9 +56,16 @@ class Joint {
   double cycles_per_row() const { return cycles_per_row_ + 2 * real(components()); }
   size_t scratch_size() const { return scratch_size_; }
 
+  std::unique_ptr<Screen> screen(size_t rows, bool with_sums) const {
+    return terms_.size() == 1 && components() > 2 ? terms_[0].part->screen(log_weights_, rows, with_sums) : nullptr;
+  }
+
   // Writes component k's column at joint + k * kBlockRows.
   void evaluate(Block& block, double* scratch, double* joint) const {
-    kernels().fill_columns(log_weights_.data(), components(), block.padded(), joint);
+    const std::span<const size_t> active = block.active();
+    if (active.empty()) kernels().fill_columns(log_weights_.data(), components(), block.padded(), joint);
+    for (size_t slot = 0; slot < active.size(); ++slot)
+      kernels().fill_columns(&log_weights_[active[slot]], 1, block.padded(), joint + slot * kBlockRows);
     add_terms_to(block, scratch, joint);
   }
 

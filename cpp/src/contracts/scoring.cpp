@@ -36,4 +36,21 @@ void write_scores(const Block& block, size_t first, std::span<const double> log_
   }
 }
 
+void write_regrouped_scores(const Block& block, size_t first, std::span<const std::uint32_t> rows,
+                            std::span<const double> log_weights, double* joint, Scores scores) {
+  std::array<double, kBlockRows> densities;
+  std::array<std::int64_t, kBlockRows> slots;
+  const std::span<const size_t> active = block.active();
+  // The weights serve only rows that no component reaches, and a block with one of those has all components.
+  write_scores(block, 0, active.empty() ? log_weights : log_weights.first(active.size()), joint,
+               {scores.log_density != nullptr ? densities.data() : nullptr, nullptr,
+                scores.labels != nullptr ? slots.data() : nullptr, scores.unreached});
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (scores.log_density != nullptr) scores.log_density[first + rows[i]] = densities[i];
+    if (scores.labels == nullptr) continue;
+    scores.labels[first + rows[i]] =
+        active.empty() ? slots[i] : static_cast<std::int64_t>(active[static_cast<size_t>(slots[i])]);
+  }
+}
+
 }  // namespace bellmix

@@ -34,6 +34,10 @@ class Block {
   // Makes a row count as empty, whatever else it holds.
   void discard(size_t row) { meaningless_[row] = true; }
 
+  // Keeps a block without gaps to some components, which then take the first columns of the joint. None means all.
+  void keep_to(std::span<const size_t> components) { active_ = components; }
+  std::span<const size_t> active() const { return active_; }
+
   // Fetches a part of the next block. Elliptical calls it between components.
   void fetch_ahead() const { next_.step(); }
   void plan_fetch(const Prefetch& next) { next_ = next; }
@@ -47,6 +51,7 @@ class Block {
 
  private:
   Cells cells_;
+  std::span<const size_t> active_;
   mutable Prefetch next_;
   size_t padded_;
   const double* weights_;

@@ -56,6 +56,30 @@ void Observations::write_record(size_t row, double* record) const {
   }
 }
 
+Observations Observations::gathered(std::span<const std::uint32_t> rows, double* records) const {
+  constexpr size_t kAhead = 6;
+  Observations copy = *this;
+  for (std::optional<DataView>& channel : copy.channels_) {
+    if (!channel) continue;
+    const DataView from = *channel;
+    const size_t width = from.columns();
+    const bool is_packed = from.column_stride() == sizeof(double) && !from.is_single_precision();
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const char* later = from.slice(rows[std::min(i + kAhead, rows.size() - 1)], 1).bytes();
+      for (size_t j = 0; is_packed && j < std::min<size_t>(width, 64); j += 8)
+        __builtin_prefetch(later + j * sizeof(double));
+      if (is_packed && width > 4) {
+        std::memcpy(records + i * width, from.slice(rows[i], 1).bytes(), width * sizeof(double));
+      } else {
+        for (size_t j = 0; j < width; ++j) records[i * width + j] = from(rows[i], j);
+      }
+    }
+    channel.emplace(records, rows.size(), width);
+    records += rows.size() * width;
+  }
+  return copy;
+}
+
 const double* Observations::load_weights(size_t first, size_t count, double* buffer) const {
   const size_t padded = round_up(count, kRowMultiple);
   if (const std::optional<DataView>& weights = (*this)[Channel::weights]) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "bellmix/data.hpp"
 #include "support/numbers.hpp"
@@ -38,6 +39,8 @@ class Observations {
   Observations slice(size_t first, size_t count) const;
   Observations with(Channel channel, const std::optional<DataView>& view) const;
   void write_record(size_t row, double* record) const;
+  // Copies some rows into `records`, and returns a view of those.
+  Observations gathered(std::span<const std::uint32_t> rows, double* records) const;
 
   // Every weight is multiplied by the factor, which spares a copy of them.
   void scale_weights(double factor) { weight_scale_ = factor; }

@@ -118,6 +118,22 @@ std::vector<Distribution> Mixture::components() const {
 
 const std::vector<double>& Mixture::weights() const { return mixture_law(*this).weights(); }
 
+Mixture Mixture::sorted(size_t column) const {
+  if (column >= dimension()) fail("there is no column ", column, ": this Mixture has ", dimension());
+  const std::vector<Distribution> all = components();
+  std::vector<double> places(all.size());
+  for (size_t k = 0; k < all.size(); ++k) {
+    const bool is_part = all[k].kind() == "Product";
+    const Distribution law = is_part ? all[k].marginal({column}) : all[k];
+    const bool by_mean = law.kind() == "Mixture" || law.kind() == "Bernoulli" || law.kind() == "ProjectedNormal";
+    places[k] = law.kind() == "Uniform" ? kInf : (by_mean ? law.mean() : law.mode())[is_part ? 0 : column];
+    if (std::isnan(places[k])) places[k] = std::numeric_limits<double>::max();
+  }
+  std::vector<size_t> order = first_indices(all.size());
+  std::ranges::stable_sort(order, {}, [&](size_t k) { return places[k]; });
+  return {picked(all, order), picked(weights(), order)};
+}
+
 std::vector<double> Mixture::responsibilities(const DataArgument& x) const {
   std::vector<double> out(x.rows() * weights().size());
   responsibilities(x, out);

@@ -98,12 +98,25 @@ void Ascent::record_estimate(double estimate, bool certain) {
   last_estimate_ = estimate;
 }
 
+// With every row in one component, the M-step is exact and repeats itself. Wide gradients cost more than such a pass.
+bool Ascent::is_fixed_point() const {
+  constexpr double kSame = 1e-11;
+  if (statistics_.log_certainty() < -kSame || trial_.size() < 1000) return false;
+  double moved = 0;
+  for (size_t i = 0; i < trial_.size(); ++i) moved += square(here_.em_step[i] - here_.at[i]);
+  return moved < square(kSame);
+}
+
 void Ascent::plan(bool moved) {
   std::swap(here_, before_);
   for (auto* vector : {&here_.at, &here_.gradient, &here_.em_step}) vector->resize(trial_.size());
   model_.read(here_.at.data());
   model_.maximise(statistics_, Step::bold, here_.em_step.data());
-  model_.gradient(statistics_, here_.gradient.data());
+  if (is_fixed_point()) {
+    std::ranges::fill(here_.gradient, 0.0);
+  } else {
+    model_.gradient(statistics_, here_.gradient.data());
+  }
   for (size_t i = 0; i < trial_.size(); ++i) {
     here_.em_step[i] -= here_.at[i];
     if (here_.em_step[i] == 0) here_.gradient[i] = 0;
@@ -120,7 +133,7 @@ void Ascent::plan(bool moved) {
   }
   // A quadratic gains half its slope, so these estimates carry a factor of two to spare.
   const double slowness = std::max(quasi_newton_.slowness(), kUnseenSlowness) * (convex ? 100 : 1);
-  record_estimate(std::max(slope, em_slope * slowness), moved && em_slope < evaluation_.error / 16);
+  record_estimate(std::max(slope, em_slope * slowness), (moved || em_slope == 0) && em_slope < evaluation_.error / 16);
 }
 
 }  // namespace bellmix

@@ -30,6 +30,7 @@ class Ascent {
   bool try_along(const std::vector<double>& direction, double length);
   bool extrapolate();
   bool plain_step();
+  bool is_fixed_point() const;
   void plan(bool moved);
   void record_estimate(double estimate, bool certain);
 

@@ -40,8 +40,8 @@ const FamilyDescriptor& family_named(std::string_view name) {
   return look_up(all_families(), kOwnName, name, "family");
 }
 
-const FamilyDescriptor& family_under(const FamilyDescriptor& family, const FormDescriptor* form) {
-  return form != nullptr && form->traits.low_rank && family.low_rank != nullptr ? *family.low_rank : family;
+const FamilyDescriptor* family_under(const FamilyDescriptor* family, const FormDescriptor* form) {
+  return form != nullptr && form->traits.low_rank && family->low_rank != nullptr ? family->low_rank : family;
 }
 
 const FamilyDescriptor& family_of_kind(std::string_view kind) {

@@ -13,7 +13,7 @@ namespace bellmix {
 std::span<const FamilyDescriptor* const> all_families();
 const FamilyDescriptor& family_named(std::string_view name);
 // The family itself, or its stand-in for that form.
-const FamilyDescriptor& family_under(const FamilyDescriptor& family, const FormDescriptor* form);
+const FamilyDescriptor* family_under(const FamilyDescriptor* family, const FormDescriptor* form);
 const FamilyDescriptor& family_of_kind(std::string_view kind);
 const Kind& kind_named(std::string_view kind);
 

@@ -79,7 +79,9 @@ void assign_components(Model& model, const std::vector<Distribution>& components
 }
 
 Model converted(const Model& model, Model start, bool is_table) {
-  assign_components(start, components_of(model, is_table), model.weights());
+  std::vector<Distribution> components = components_of(model, is_table);
+  if (start.specification().background) components.pop_back();  // it keeps its own box
+  assign_components(start, components, model.weights());
   start.log_weights() = model.joint().log_weights();
   start.restore_held();
   return start;

@@ -19,7 +19,7 @@ Distribution part_on(const Distribution& component, const Group& group);
 // The components may leave out the background. Their weights serve to pool what they must share. Prepare afterwards.
 void assign_components(Model& model, const std::vector<Distribution>& components, const std::vector<double>& weights);
 
-// `start` with the components and weights of a model in another form.
+// `start` with the components and weights of a model in another form, or on other rows.
 Model converted(const Model& model, Model start, bool is_table);
 
 }  // namespace bellmix

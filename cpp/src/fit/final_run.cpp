@@ -30,7 +30,7 @@ Solution final_run(const Problem& problem, const FitOptions& options, Model star
   const double reported = problem.data.reported_share();
   std::vector<double> history;
   double earlier = options.last_change_from.value_or(0);
-  StopReason reason = StopReason::max_iter;
+  StopReason reason = problem.runs.is_stopped() ? StopReason::callback : StopReason::max_iter;
   while (history.size() < options.max_iter.value_or(kDefaultMaxIter) && reason == StopReason::max_iter) {
     const double mean = run.evaluation().value() / rows;
     const double change = mean - std::exchange(earlier, mean);

@@ -16,6 +16,7 @@ struct Solution {
   std::vector<double> history;
   StopReason stop_reason;
   std::vector<size_t> collapsed;
+  bool has_sums = true;  // in the statistics
 };
 
 Solution final_run(const Problem& problem, const FitOptions& options, Model start,

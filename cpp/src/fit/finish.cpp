@@ -25,7 +25,6 @@ class Finish {
  public:
   Finish(const Problem& problem, Model scored, Statistics statistics)
       : problem_(problem), scored_(std::move(scored)), statistics_(std::move(statistics)) {
-    scored_.evaluate(statistics_);
     const size_t groups = scored_.specification().groups.size();
     treatments_.assign(groups, std::vector<Treatment>(problem.components()));
     is_narrow_.assign(groups, std::vector<bool>(problem.components()));

@@ -10,6 +10,7 @@
 #include "fit/options.hpp"
 #include "fit/point_masses.hpp"
 #include "fit/report.hpp"
+#include "fit/rows_to_fit.hpp"
 #include "fit/translate.hpp"
 #include "support/arguments.hpp"
 
@@ -55,8 +56,8 @@ void shrink_to_point(DistributionFit& fit) {
 MixtureFit fit_source(Source& source, size_t n_components, const FitOptions& options) {
   const ThreadScope threads(options.threads);
   check_request(options, source.columns(), n_components);
-  const Dataset data(source, source.is_table(), options.columns, options.weight_type);
-  return report(data, options, solve(problem_for(data, n_components, options), options));
+  const RowsToFit rows(source, options, n_components);
+  return report(rows.data(), options, solve(problem_for(rows.data(), n_components, options), options));
 }
 
 MixtureFit fit_mixture(const DataArgument& x, size_t n_components, const FitOptions& options) {

@@ -73,7 +73,8 @@ MixtureFit report(const Dataset& data, const FitOptions& options, const Solution
       .history = solution.history,
       .redundant_columns = solution.model.redundant_columns(),
       .rank = options.rank};
-  const std::vector<PointMass> masses = point_masses_of(data, solution.model, solution.statistics);
+  const std::vector<PointMass> masses =
+      solution.has_sums ? point_masses_of(data, solution.model, solution.statistics) : std::vector<PointMass>();
   for (size_t place = 0; place < order.size(); ++place) {
     const size_t k = order[place];
     const size_t before = fit.point_masses.size();

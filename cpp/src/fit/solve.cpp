@@ -5,6 +5,8 @@
 #include "fit/blur.hpp"
 #include "fit/finish.hpp"
 #include "fit/point_masses.hpp"
+#include "fit/projection.hpp"
+#include "search/policy.hpp"
 #include "search/single_start.hpp"
 
 namespace bellmix {
@@ -39,13 +41,13 @@ class Solver {
     const double rows = problem_.data.evidence();
     const bool is_flat = family.group().has_correlations() && rows <= real(family.group().columns.size());
     const bool is_spike = rows < family.rows_needed() && family.is_spike(0);
-    return may_shrink_ && (is_flat || is_spike) ? by_score(problem_.start, solution) : solution;
+    return may_shrink_ && (is_flat || is_spike) ? by_shrinking(problem_.start, solution) : solution;
   }
 
   Solution from_init() const {
     if (!may_shrink_) return run(problem_.start);
     Solution solution = run(under(Objective::finish, problem_.start));
-    return is_determined(solution) ? solution : by_score(problem_.start, solution);
+    return is_determined(solution) ? solution : by_shrinking(problem_.start, solution);
   }
 
   // With every row labelled, there is nothing to search for.
@@ -59,31 +61,59 @@ class Solver {
     return finish(problem_, options_, scored, statistics_of(scored));
   }
 
-  Model rough() const { return search_for_start(can_score_ ? scored_problem() : problem_, Effort::quick, {}).model; }
+  Model rough() const {
+    return (can_score_ ? by_score(Effort::quick, {}) : search_for_start(problem_, Effort::quick, {})).model;
+  }
 
   Solution by_search(Effort effort, const Hints& hints) const {
     if (!can_score_) return run(search_for_start(problem_, effort, hints).model);
     const bool wants_likelihood = options_.prior == Prior::none;
-    Optimum best =
-        search_for_start(scored_problem(), wants_likelihood ? std::min(effort, Effort::pilot) : effort, hints);
-    const Model plain = under(Objective::likelihood, best.model);
-    const auto by_likelihood = [&] { return search_for_start(problem_, effort, {hints.lead, {plain}}); };
+    Optimum best = by_score(wants_likelihood ? std::min(effort, Effort::pilot) : effort, hints);
+    const auto plain = [&] { return under(Objective::likelihood, best.model); };
+    const auto by_likelihood = [&] { return search_for_start(problem_, effort, {hints.lead, {plain()}}); };
     // Where the score would rather have fewer components, the likelihood places those that were asked for.
     if (!best.is_sound()) return end_from(by_likelihood().model);
+    if (may_shrink_ && is_plainly_determined(best.model)) {
+      Solution solution = run(under(Objective::finish, best.model));
+      if (is_determined(solution) || solution.stop_reason == StopReason::callback) return solution;
+    }
     const Statistics statistics = statistics_of(best.model);
     // Beside a true point mass the likelihood has no highest value, so the score decides.
     if (wants_likelihood)
-      return run(masses_to_pin(problem_.data, best.model, statistics).empty() ? by_likelihood().model : plain);
+      return run(masses_to_pin(problem_.data, best.model, statistics).empty() ? by_likelihood().model : plain());
     if (blur_may_mislead(best.model, statistics)) {
       const Optimum other = by_likelihood();
       const Statistics others = statistics_of(other.model);
       if (other.is_sound() && has_enough_rows(other.model, others) && is_clear_of_ties(other.model, others))
         return end_from(other.model);
     }
-    return may_shrink_ ? finish(problem_, options_, std::move(best.model), statistics) : run(plain);
+    return may_shrink_ ? finish(problem_, options_, std::move(best.model), statistics) : run(plain());
   }
 
  private:
+  Optimum by_score(Effort effort, const Hints& hints) const {
+    const Problem scored = scored_problem();
+    const bool is_fresh = hints.lead == nullptr && hints.guesses.empty();
+    std::optional<ProjectedStart> start = is_fresh ? projected_start(scored, effort) : std::nullopt;
+    if (!start) return search_for_start(scored, effort, hints);
+    if (start->is_conclusive) {
+      if (is_plainly_determined(start->model)) return {std::move(start->model), {}};
+      Optimum end = climb(scored, start->model);
+      if (end.is_sound()) return end;
+    }
+    return search_for_start(scored, std::min(effort, Effort::check), {nullptr, {std::move(start->model)}});
+  }
+
+  // Without ties, and with rows to spare in every component, the finish is a plain run of the likelihood.
+  bool is_plainly_determined(const Model& model) const {
+    const double fewest = std::ranges::min(model.weights()) * problem_.data.evidence();
+    return std::ranges::all_of(model.terms(), [&](const Model::Term& term) {
+      const auto is_tied = [](const ColumnProfile& column) { return column.ties.blur > 0; };
+      return fewest > policy::finish::kGrown * std::max(term.part->rows_needed(), kRowsToDetermine) &&
+             std::ranges::none_of(term.part->group().profiles, is_tied);
+    });
+  }
+
   static Model under(Objective objective, const Model& model) {
     return model.under(model.specification().with_objective(objective));
   }
@@ -108,7 +138,7 @@ class Solver {
     return finish(problem_, options_, scored, statistics_of(scored));
   }
 
-  Solution by_score(const Model& start, const Solution& unshrunk) const {
+  Solution by_shrinking(const Model& start, const Solution& unshrunk) const {
     if (unshrunk.stop_reason == StopReason::callback) return unshrunk;
     const Optimum end = climb(scored_problem(), under(Objective::score, start));
     return end.is_sound() ? finish(problem_, options_, end.model, statistics_of(end.model)) : end_from(unshrunk.model);

@@ -121,7 +121,7 @@ void check_init(const Dataset& data, size_t components, const FitOptions& option
 Group plain_group(const FitOptions& options, Columns columns, bool multivariate) {
   const FamilyDescriptor& family = family_named(options.family);
   const FormDescriptor* form = family.has_forms ? &form_of(options.covariance_type) : nullptr;
-  return {.family = &family_under(family, form),
+  return {.family = family_under(&family, form),
           .columns = std::move(columns),
           .form = form,
           .settings = {multivariate, options.tied_df, options.reg_covar.value_or(0),
@@ -145,7 +145,8 @@ Problem problem_for(const Dataset& data, size_t components, const FitOptions& op
   if (options.df || !options.fixed.empty()) start = start.under(with_holds(start, options, data.width()));
   return {data,
           std::move(start),
-          {options.n_init, options.max_iter, options.seed, options.accelerate && !options.reg_covar}};
+          {options.n_init, options.max_iter, options.seed, options.accelerate && !options.reg_covar,
+           options.progress ? std::make_shared<Watcher>(options.progress) : nullptr}};
 }
 
 }  // namespace bellmix

@@ -28,7 +28,7 @@ std::vector<size_t> live_components(const Problem& problem, const Model& model) 
 
 }  // namespace
 
-Model pruned(const Problem& problem, Model start) {
+Model pruned(const Problem& problem, const Model& start) {
   const Evidence evidence = evidence_of(problem.data);
   const auto end_of = [&](const Model& model, double bar) {
     Ascent run(by_falling_weight(model), problem.data.source(), true);

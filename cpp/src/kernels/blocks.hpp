@@ -165,6 +165,16 @@ void fill_columns(const double* values, size_t width, size_t rows, double* x) {
   }
 }
 
+void subtract_from_columns(const double* values, size_t width, size_t rows, double* x) {
+  for (size_t j = 0; j < width; ++j, x += kBlockRows) {
+    const Vec value(values[j]);
+    for (size_t i = 0; i < rows; i += kStripRows) {
+      unroll<kStripVectors>([&](auto v)
+                                BELLMIX_LAMBDA { store(x + i + v * kLanes, load(x + i + v * kLanes) - value); });
+    }
+  }
+}
+
 double extend_range(const double* x, size_t rows, double* least, double* greatest) {
   Vec low(*least);
   Vec high(*greatest);

@@ -8,13 +8,21 @@ namespace bellmix {
 namespace {
 
 // kappa (cos t - 1) is taken as -2 kappa sin^2(t / 2), which keeps its digits near the mode.
-void von_mises_log_density(const double* x, size_t n, double loc, double period, double kappa, double log_peak,
+void von_mises_log_density(const double* x, size_t n, Each locs, double period, Each kappas, Each log_peaks,
                            double* out) {
-  map(x, n, out, [&](Vec v) BELLMIX_LAMBDA {
+  const auto at = [period](Vec v, Vec loc, Vec kappa, Vec log_peak) BELLMIX_LAMBDA {
     const Vec offset = v - loc;
-    const Vec half_chord = sincos_turn(offset, 2 * period, subtraction_error(v, Vec(loc), offset)).sin;
-    return xsimd::fnma(half_chord * kappa, half_chord + half_chord, Vec(log_peak));
-  });
+    const Vec half_chord = sincos_turn(offset, 2 * period, subtraction_error(v, loc, offset)).sin;
+    return xsimd::fnma(half_chord * kappa, half_chord + half_chord, log_peak);
+  };
+  if (locs.shared && kappas.shared) {
+    const Vec shared[] = {Vec(locs.values[0]), Vec(kappas.values[0]), Vec(log_peaks.values[0])};
+    return map(x, n, out, [&](Vec v) BELLMIX_LAMBDA { return at(v, shared[0], shared[1], shared[2]); });
+  }
+  for (size_t i = 0; i < n; i += kLanes) {
+    store_some(out + i, n - i,
+               at(load_some(x + i, n - i), load_each(locs, i, n), load_each(kappas, i, n), load_each(log_peaks, i, n)));
+  }
 }
 
 void angles_of(const double* y, const double* x, size_t n, double* out) {

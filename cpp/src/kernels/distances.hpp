@@ -56,14 +56,15 @@ BELLMIX_INLINE void triangle_strip(const double* x, size_t width, const double* 
 
 constexpr size_t last_panel_height(size_t width) { return (width - 1) % kPanel + 1; }
 
-// Runs add_squares(first row, sums) on each strip, and sends the sums to the sink.
-template <class AddSquares>
+// Runs add_squares(first row, sums) on each strip of so many vectors, and sends the sums to the sink.
+template <size_t Vectors = kStripVectors, class AddSquares>
 BELLMIX_INLINE void emit_distances(size_t rows, DistanceSink sink, AddSquares&& add_squares) {
-  for (size_t i = 0; i < rows; i += kStripRows) {
-    Strip sum;
-    unroll<kStripVectors>([&](auto v) BELLMIX_LAMBDA { sum[v] = Vec(0.0); });
+  static_assert(kRowMultiple % (Vectors * kLanes) == 0);
+  for (size_t i = 0; i < rows; i += Vectors * kLanes) {
+    Vec sum[Vectors];
+    unroll<Vectors>([&](auto v) BELLMIX_LAMBDA { sum[v] = Vec(0.0); });
     add_squares(i, sum);
-    unroll<kStripVectors>([&](auto v) BELLMIX_LAMBDA {
+    unroll<Vectors>([&](auto v) BELLMIX_LAMBDA {
       const size_t at = i + v * kLanes;
       store(sink.out + at, xsimd::fma(sum[v], Vec(sink.factor), load(sink.base + at) + sink.offset));
     });
@@ -96,27 +97,53 @@ void transform(const double* x, size_t width, size_t rows, const double* loc, co
   });
 }
 
+// Calls take(k, vector, offsets[k] + the inner product of slopes' row k and x) for one strip, in the order of k.
+template <class Take>
+BELLMIX_INLINE void linear_strip(const double* x, size_t width, const double* slopes, const double* offsets,
+                                 size_t count, Take&& take) {
+  for (size_t first = 0; first < count; first += kPanel) {
+    with_constant<kPanel>(count - first < kPanel ? count - first : kPanel, [&](auto height) BELLMIX_LAMBDA {
+      Strip sum[height];
+      const auto each_sum = [&](auto&& visit) BELLMIX_LAMBDA {
+        unroll<height>([&](auto k) BELLMIX_LAMBDA {
+          unroll<kStripVectors>([&](auto v) BELLMIX_LAMBDA { visit(first + k, v, sum[k][v]); });
+        });
+      };
+      each_sum([&](size_t k, size_t, Vec& own) BELLMIX_LAMBDA { own = Vec(offsets[k]); });
+      for (size_t j = 0; j < width; ++j) {
+        each_sum([&](size_t k, size_t v, Vec& own) BELLMIX_LAMBDA {
+          own = xsimd::fma(load(x + j * kBlockRows + v * kLanes), Vec(slopes[k * width + j]), own);
+        });
+      }
+      each_sum(take);
+    });
+  }
+}
+
 void linear_scores(const double* x, size_t width, size_t rows, const double* slopes, const double* offsets,
                    size_t count, double* joint) {
   for (size_t i = 0; i < rows; i += kStripRows) {
-    for (size_t first = 0; first < count; first += kPanel) {
-      with_constant<kPanel>(count - first < kPanel ? count - first : kPanel, [&](auto height) BELLMIX_LAMBDA {
-        Strip sum[height];
-        const auto each_sum = [&](auto&& visit) BELLMIX_LAMBDA {
-          unroll<height>([&](auto k) BELLMIX_LAMBDA {
-            unroll<kStripVectors>([&](auto v) BELLMIX_LAMBDA { visit(first + k, i + v * kLanes, sum[k][v]); });
-          });
-        };
-        each_sum([&](size_t k, size_t, Vec& own) BELLMIX_LAMBDA { own = Vec(offsets[k]); });
-        for (size_t j = 0; j < width; ++j) {
-          each_sum([&](size_t k, size_t row, Vec& own) BELLMIX_LAMBDA {
-            own = xsimd::fma(load(x + j * kBlockRows + row), Vec(slopes[k * width + j]), own);
-          });
-        }
-        each_sum([&](size_t k, size_t row, Vec& own)
-                     BELLMIX_LAMBDA { store(joint + k * kBlockRows + row, load(joint + k * kBlockRows + row) + own); });
-      });
-    }
+    linear_strip(x + i, width, slopes, offsets, count, [&](size_t k, size_t v, Vec own) BELLMIX_LAMBDA {
+      double* place = joint + k * kBlockRows + i + v * kLanes;
+      store(place, load(place) + own);
+    });
+  }
+}
+
+void highest_scores(const double* x, size_t width, size_t rows, const double* slopes, const double* offsets,
+                    size_t count, double* index) {
+  for (size_t i = 0; i < rows; i += kStripRows) {
+    Strip top;
+    Strip best;
+    unroll<kStripVectors>([&](auto v) BELLMIX_LAMBDA {
+      top[v] = Vec(-kInf);
+      best[v] = Vec(0.0);
+    });
+    linear_strip(x + i, width, slopes, offsets, count, [&](size_t k, auto v, Vec own) BELLMIX_LAMBDA {
+      best[v] = raised(best[v], keep(own > top[v], Vec(static_cast<double>(static_cast<int>(k)))));
+      top[v] = raised(top[v], own);
+    });
+    unroll<kStripVectors>([&](auto v) BELLMIX_LAMBDA { store(index + i + v * kLanes, best[v]); });
   }
 }
 
@@ -132,9 +159,10 @@ template <bool WithGaps>
 void diagonal_distances(const double* x, size_t width, size_t rows, const double* loc, const double* inverse_scale,
                         DistanceSink sink) {
   const auto run = [&](size_t columns) BELLMIX_LAMBDA {
-    emit_distances(rows, sink, [&](size_t i, Strip& sum) BELLMIX_LAMBDA {
+    // Each vector is one chain of multiply-adds, and it takes four to hide their latency.
+    emit_distances<4>(rows, sink, [&](size_t i, Vec* sum) BELLMIX_LAMBDA {
       for (size_t j = 0; j < columns; ++j) {
-        unroll<kStripVectors>([&](auto v) BELLMIX_LAMBDA {
+        unroll<4>([&](auto v) BELLMIX_LAMBDA {
           const Vec z = offset_from<WithGaps>(load(x + j * kBlockRows + i + v * kLanes), loc[j]) * inverse_scale[j];
           sum[v] = xsimd::fma(z, z, sum[v]);
         });

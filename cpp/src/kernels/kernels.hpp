@@ -51,6 +51,9 @@ struct BlockLikelihood {
 // Sums of derivatives of t's log-kernel in eta = 1 / df and in tau, the log of a factor on the scale matrix.
 enum TailDerivative : std::uint8_t { kByEta, kEtaInformation, kByEtaAndTau, kTauInformation, kByTau, kTailDerivatives };
 
+// The log of t's normaliser over the Gaussian's in one dimension, in odd powers of a small eta.
+constexpr double kStudentSeries[] = {-1.0 / 4, 1.0 / 24, -1.0 / 20, 17.0 / 112, -31.0 / 36, 691.0 / 88};
+
 // Student's t in one dimension, with the coefficients of its two expansions. student_tails.hpp has the formulas.
 struct StudentShape {
   static constexpr size_t kSeriesTerms = 42;
@@ -125,6 +128,7 @@ struct Kernels {
   void (*scatter)(const double* x, size_t width, size_t rows, double* out);
   // Fills each column of a block with its own value.
   void (*fill_columns)(const double* values, size_t width, size_t rows, double* x);
+  decltype(fill_columns) subtract_from_columns;
   // Widens [low, high] to hold a block's column, and returns the number of its cells that are not NaN.
   double (*extend_range)(const double* x, size_t rows, double* low, double* high);
   // Turns a column of angles into their cosines, in place, and their sines, in the next column.
@@ -135,6 +139,8 @@ struct Kernels {
   // Adds offsets[k] + the inner product of slopes' row k and x to joint's column k.
   void (*linear_scores)(const double* x, size_t width, size_t rows, const double* slopes, const double* offsets,
                         size_t count, double* joint);
+  // Writes the k of each row's highest such score, as a double, or 0 if it has none.
+  decltype(linear_scores) highest_scores;
   // Adds log_height where x is in [low, high], nothing where it is NaN, and minus infinity elsewhere.
   void (*add_interval)(const double* x, size_t rows, double low, double high, double log_height, double* joint);
   // Squared length of whitener * (x - loc). Triangles are packed by rows. Scratch: width * kRowMultiple.
@@ -198,9 +204,12 @@ struct Kernels {
   // y += factor * x
   void (*add_multiple)(double factor, const double* x, size_t n, double* y);
   // The rest of these take packed lower triangles. This one computes some rows of some columns of a factor, given the
-  // earlier columns. The rows start at the first column, or past the last. False if a pivot is rounding noise.
+  // earlier columns. The rows start at the first column, or past the last; the columns at a multiple of 4. False if a
+  // pivot is rounding noise.
   bool (*cholesky_part)(const CholeskyTask& task, Range columns, Range rows);
   void (*invert_columns)(const double* factor, size_t width, Range columns, double* inverse);
+  // Rows of L L'.
+  void (*triangle_square)(const double* factor, Range rows, double* product);
   // Rows of W S W' - count I, for whitener W and a scatter S that is given in full.
   void (*whitened_excess)(const double* whitener, const double* scatter, size_t width, double count, Range rows,
                           double* excess);
@@ -213,6 +222,7 @@ struct Kernels {
   // log_peak + the log-kernel of t (eta > 0) or of the Gaussian (eta = 0), at (x - loc) / scale.
   void (*student_log_density)(const double* x, size_t n, double loc, double scale, double eta, double log_peak,
                               double* out);
+  void (*student_log_densities)(const double* x, size_t n, Each dfs, Each locs, Each scales, double* out);
   // The mass beyond x, or its log: above for sign = 1, and below for -1.
   void (*student_tail)(const StudentShape& law, double sign, bool as_log, const double* x, size_t n, double* out);
   void (*student_quantile)(const StudentShape& law, double sign, const double* p, size_t n, double* out);
@@ -226,7 +236,7 @@ struct Kernels {
   void (*atan2)(const double* y, const double* x, size_t n, double* out);
   // (x - origin) * factor, with the difference reduced to half a period either way, and rounded only then.
   void (*turn_offsets)(const double* x, size_t n, Each origins, double period, double factor, double* out);
-  void (*von_mises_log_density)(const double* x, size_t n, double loc, double period, double kappa, double log_peak,
+  void (*von_mises_log_density)(const double* x, size_t n, Each locs, double period, Each kappas, Each log_peaks,
                                 double* out);
   // Maps angles into [low, low + period).
   void (*wrap)(const double* x, size_t n, double low, double period, double* out);

@@ -88,5 +88,30 @@ void student_log_density(const double* x, size_t n, double loc, double scale, do
   });
 }
 
+// The normaliser is Stirling's series at df + 32, brought down by 16 ratios. With df = a / b and a + b = 1, none of
+// their products can overflow.
+void student_log_densities(const double* x, size_t n, Each dfs, Each locs, Each scales, double* out) {
+  for (size_t i = 0; i < n; i += kLanes) {
+    const Vec df = at_most(load_each(dfs, i, n), 1 / kGaussianEta);
+    const Vec scale = load_each(scales, i, n);
+    const Vec z = (load_some(x + i, n - i) - load_each(locs, i, n)) / scale;
+    const Vec b = 1.0 / (df + 1.0);
+    const Vec a = df * b;
+    Vec products[2] = {Vec(1.0), Vec(1.0)};
+    unroll<31>([&](auto j) BELLMIX_LAMBDA { products[(j + 1) % 2] *= xsimd::fma(b, Vec(j + 1.0), a); });
+    const Vec raised_df = xsimd::fma(b, Vec(32.0), a);
+    const Vec small = b / raised_df;
+    const Vec ratio = products[0] / products[1];
+    const Vec log_peak = xsimd::fma(small, polynomial(small * small, kStudentSeries),
+                                    0.5 * (log_normal(ratio * ratio * a * raised_df) - 1.8378770664093456));
+    const Vec y = z / df * z;
+    Vec log_term = log1p_positive(y);
+    if (xsimd::any(y > kHuge))
+      log_term = xsimd::select(y > kHuge, 2.0 * log_any(xsimd::abs(z)) - log_any(df), log_term);
+    const Vec decay = xsimd::select(df >= 1 / kGaussianEta, z * z, (df + 1.0) * log_term);
+    store_some(out + i, n - i, xsimd::fnma(decay, Vec(0.5), log_peak - log_normal(scale)));
+  }
+}
+
 }  // namespace
 }  // namespace bellmix

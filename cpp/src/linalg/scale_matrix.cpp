@@ -109,7 +109,7 @@ Parameter square_or_diagonal(const char* name, std::vector<double> cells, size_t
 // Eigen rounds alike on every CPU, so it decides the close cases, and a saved matrix loads anywhere. But it is slow on
 // wide matrices, and cannot be interrupted.
 std::vector<double> cholesky_factor(const std::vector<double>& matrix, size_t width) {
-  constexpr size_t kWide = 512;
+  constexpr size_t kWide = 48;
   constexpr double kClose = 1e-10;
   const auto lower_triangle = [width](const double* full) {
     std::vector<double> packed(triangle(width));

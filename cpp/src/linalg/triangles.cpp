@@ -11,8 +11,8 @@
 namespace bellmix {
 namespace {
 
-constexpr size_t kPanel = 32;  // columns
-constexpr size_t kBand = 8;    // rows, which stay in the nearest cache
+constexpr size_t kPanel = 48;  // columns
+constexpr size_t kBand = 12;   // rows, which stay in the nearest cache
 
 // Of a product of two triangles.
 double product_cycles(size_t width) { return real(width * width * width) / 24; }
@@ -75,21 +75,22 @@ void transposed_product(const double* a, const double* b, size_t width, double* 
 }
 
 std::vector<double> outer_square(const double* factor, size_t width) {
+  const Scratch packed(triangle(width));
+  in_pieces({0, width}, kBand, product_cycles(width),
+            [&](Range rows) { kernels().triangle_square(factor, rows, packed.data()); });
   std::vector<double> product(width * width);
-  in_pieces({0, width}, kBand, product_cycles(width), [&](Range rows) {
-    for (size_t j = 0; j < rows.end; ++j) {
-      for (size_t i = std::max(j, rows.first); i < rows.end; ++i) {
-        product[i * width + j] = product[j * width + i] =
-            kernels().dot(factor + triangle(i), factor + triangle(j), j + 1);
-      }
-    }
-  });
+  unpack_symmetric(packed.data(), width, product.data());
   return product;
 }
 
 void unpack_symmetric(const double* packed, size_t width, double* full) {
-  for (size_t i = 0; i < width; ++i) {
-    for (size_t j = 0; j <= i; ++j) full[i * width + j] = full[j * width + i] = packed[triangle(i) + j];
+  // A band at a time, so that the writes down a column share cache lines.
+  for (size_t first = 0; first < width; first += kBand) {
+    const size_t end = std::min(first + kBand, width);
+    for (size_t i = first; i < end; ++i) std::copy_n(packed + triangle(i), i + 1, full + i * width);
+    for (size_t j = 0; j < end; ++j) {
+      for (size_t i = std::max(first, j + 1); i < end; ++i) full[j * width + i] = packed[triangle(i) + j];
+    }
   }
 }
 

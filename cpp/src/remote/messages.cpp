@@ -26,7 +26,7 @@ GroupPointer get_group(ByteReader& in) {
     group = {&family_named(in.get_all<std::string>()), in.get_all<Columns>(), in.get_all<std::vector<ColumnProfile>>(),
              nullptr, in.get<GroupSettings>()};
     if (const auto form = in.get_all<std::string>(); !form.empty()) group.form = &form_of(covariance_type_named(form));
-    group.family = &family_under(*group.family, group.form);
+    group.family = family_under(group.family, group.form);
   }
   return std::make_shared<const Group>(std::move(group));
 }

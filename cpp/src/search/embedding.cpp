@@ -1,6 +1,8 @@
 #include "search/embedding.hpp"
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <cmath>
 #include <numeric>
 
@@ -49,7 +51,9 @@ Embedding::Embedding(const Embedding& all, std::span<const size_t> rows, std::ve
     : dimension_(all.dimension_), weights_(std::move(weights)) {
   allocate(all.width_);
   for (size_t i = 0; i < rows.size(); ++i) {
-    for (size_t j = 0; j < width_; ++j) cell(i, j) = all.cell(rows[i], j);
+    const double* from = &all.cells_[all.offset(rows[i])];
+    double* to = &cells_[offset(i)];
+    for (size_t j = 0; j < width_; ++j) to[j * kBlockRows] = from[j * kBlockRows];
   }
   if (whiten) this->whiten();
 }
@@ -139,22 +143,22 @@ void Embedding::squared_distances(const double* centre, double* out) const {
 
 size_t Embedding::assign(const std::vector<double>& centres, std::vector<int>& labels) const {
   const size_t count = centres.size() / width_;
-  const Scratch closeness((count + 1) * kBlockRows);
-  double* nearest = &closeness[count * kBlockRows];
-  size_t changed = 0;
-  for (size_t first = 0; first < size(); first += kBlockRows) {
-    if (centres.size() > 1000) checkpoint();
-    for (size_t k = 0; k < count; ++k) {
-      kernels().diagonal_distances(&cells_[offset(first)], width_, padded_rows(first), &centres[k * width_],
-                                   ones_.data(), {zero_column(), &closeness[k * kBlockRows], 0, -1});
-    }
-    kernels().largest(closeness.data(), count, padded_rows(first), nearest);
+  std::vector<double> offsets(count);
+  for (size_t k = 0; k < count; ++k)
+    offsets[k] = -kernels().dot(&centres[k * width_], &centres[k * width_], width_) / 2;
+  std::atomic<size_t> changed = 0;
+  parallel_for(divide_up(size(), kBlockRows), real(size() * (centres.size() / 6 + count)), [&](size_t index) {
+    const size_t first = index * kBlockRows;
+    alignas(64) std::array<double, kBlockRows> nearest;
+    kernels().highest_scores(block(first), width_, padded_rows(first), centres.data(), offsets.data(), count,
+                             nearest.data());
+    size_t own = 0;
     for (size_t i = first; i < std::min(size(), first + kBlockRows); ++i) {
-      const int label = std::max(static_cast<int>(nearest[i - first]), 0);
-      changed += label != labels[i] ? 1 : 0;
-      labels[i] = label;
+      const int label = static_cast<int>(nearest[i - first]);
+      own += std::exchange(labels[i], label) != label ? 1 : 0;
     }
-  }
+    changed += own;
+  });
   return changed;
 }
 

@@ -25,6 +25,9 @@ class Embedding {
   size_t dimension() const { return dimension_; }
   const std::vector<double>& weights() const { return weights_; }
   double cell(size_t row, size_t j) const { return cells_[offset(row) + j * kBlockRows]; }
+  // Of the block that starts at this row.
+  const double* block(size_t first) const { return &cells_[offset(first)]; }
+  size_t padded_rows(size_t first) const { return round_up(std::min(kBlockRows, size() - first), kRowMultiple); }
   std::vector<double> point(size_t row) const;
   std::vector<double> mean() const;
   // `out` has room for size() rounded up to whole blocks.
@@ -38,7 +41,6 @@ class Embedding {
   void allocate(size_t width);
   double& cell(size_t row, size_t j) { return cells_[offset(row) + j * kBlockRows]; }
   size_t offset(size_t row) const { return row / kBlockRows * kBlockRows * width_ + row % kBlockRows; }
-  size_t padded_rows(size_t first) const { return round_up(std::min(kBlockRows, size() - first), kRowMultiple); }
   // Fills the columns from `at` on, and returns the next.
   size_t place(const Sample& sample, const Group& group, Metric metric, Range rows, size_t at);
   void place_on_sphere(const Sample& sample);

@@ -18,31 +18,64 @@ void Explorer::follow(const Model& lead) {
 }
 
 void Explorer::explore(const Budget& allowed) {
+  if (finalists_.empty()) try_starts(std::min(verdict::kFirstStarts, allowed.most_starts));
   size_t idle = 0;  // waves since the last gain
   bool surging = false;
-  for (;;) {
+  while (!problem_.runs.is_stopped()) {
     const bool spent = cost_ >= allowed.most_cost * (surging ? budget::kSurge : 1) ||
                        (idle >= allowed.patience && cost_ >= allowed.least_cost);
     if (spent && starts_ >= allowed.least_starts) return;
-    const double before = finalists_.empty() ? -kInf : finalists_[0].value();
-    const bool wants_starts =
-        starts_ < allowed.most_starts && (hits_ < budget::kEnoughHits || cost_ < allowed.least_cost);
-    const bool starts_turn = idle % 2 == 1 || problem_.components() < budget::kFewComponents || !can_repair();
-    const bool starting = starts_ < allowed.least_starts || (wants_starts && starts_turn);
-    if (!starting && !can_repair()) return;
-    bool improved = starting && try_starts(std::min(kWave, allowed.most_starts - starts_));
-    improved = (!spent && try_repairs(kWave)) || improved;
+    if (allowed.may_conclude && is_conclusive()) {
+      finalists_.erase(finalists_.begin() + 1, finalists_.end());
+      finalists_[0].is_conclusive = true;
+      return;
+    }
+    const double before = finalists_[0].value();
+    bool improved = allowed.may_conclude && try_clear_repairs();
+    if (!improved) {
+      const bool wants_starts =
+          starts_ < allowed.most_starts && (hits_ < budget::kEnoughHits || cost_ < allowed.least_cost);
+      const bool starts_turn = idle % 2 == 1 || problem_.components() < budget::kFewComponents || !can_repair();
+      const bool starting = starts_ < allowed.least_starts || (wants_starts && starts_turn);
+      if (!starting && !can_repair()) return;
+      improved = starting && try_starts(std::min(kWave - starts_ % kWave, allowed.most_starts - starts_));
+      const bool may_end = starting && allowed.may_conclude && is_conclusive();
+      improved = (!spent && !may_end && try_repairs(kWave)) || improved;
+    }
     idle = improved ? 0 : idle + 1;
-    if (improved) surging = finalists_[0].value() - before > real(problem_.start.free_parameters());
+    if (improved)
+      surging =
+          finalists_[0].value() - before > real(problem_.start.free_parameters()) / real(problem_.components() / 8 + 1);
     surging = surging && idle < budget::kSurgeWaves;
   }
+}
+
+// An optimum is improved by splitting one component and giving up another. If every split gains little beside what any
+// component would lose, only a wholly different partition could be better, which crisp clusters or agreeing starts rule
+// out. If no split gains more than chance does, the model already describes the rows.
+bool Explorer::is_conclusive() {
+  using namespace verdict;  // NOLINT(google-build-using-namespace)
+  if (!can_repair() || !finalists_[0].is_sound() || problem_.specification().holds_for_one()) return false;
+  const auto [gain, loss, chance] = examined_repairs().findings();
+  const Optimum& best = finalists_[0];
+  const double rows_each = sample().total_weight() / real(problem_.components());
+  const bool is_credible = rows_each >= kCredibleRows * best.model.terms()[0].part->rows_needed();
+  const bool all_needed = loss > chance;
+  const bool is_out_of_reach = all_needed && gain - chance < kOutOfReach * loss;
+  if (is_out_of_reach && is_credible && best.overlap < kCrispOverlap) return true;
+  if (problem_.specification().objective() != Objective::score) return false;
+  if (is_out_of_reach && hits_ >= std::max(kAgreeingStarts, starts_ / 2)) return true;
+  const bool is_rich = rows_each >= best.model.terms()[0].part->rows_needed();
+  return is_rich && quiet_rounds_ >= (all_needed ? kQuietRounds : kQuietRoundsWithSpare);
 }
 
 void Explorer::reassign_rows(const Budget& allowed) {
   const Model& first = finalists_[0].model;
   const Family& family = *first.terms()[0].part;
   const double fewest = std::ranges::min(first.weights()) * sample().total_weight();
-  if (!family.group().has_correlations() || fewest >= family.rows_needed() || !can_repair()) return;
+  if (!family.group().has_correlations() || fewest >= family.rows_needed() || !can_repair() ||
+      finalists_[0].is_conclusive)
+    return;
   for (size_t wave = 0, idle = 0; wave < budget::kMostFoldWaves && idle < budget::kLeastPatience; ++wave) {
     const bool improved = run_wave(kWave, [&](size_t fold) {
       Stream stream = stream_.branch(wave).branch(kWave);
@@ -56,7 +89,7 @@ void Explorer::reassign_rows(const Budget& allowed) {
       return run.model();
     });
     idle = improved ? 0 : idle + 1;
-    if (!improved && cost_ > allowed.most_cost) return;
+    if ((!improved && cost_ > allowed.most_cost) || problem_.runs.is_stopped()) return;
   }
 }
 
@@ -92,13 +125,27 @@ bool Explorer::can_repair() const {
          (finalists_[0].finished || problem_.runs.max_iter.value_or(SIZE_MAX) > repairs::kTooFewIterations);
 }
 
+Repairs& Explorer::examined_repairs() {
+  if (!repairs_) {
+    repairs_.emplace(problem_, arena_, points(Metric::spread), finalists_[0], stream_.branch(~repair_count_++),
+                     quiet_rounds_);
+  }
+  if (repairs_->examine())
+    quiet_rounds_ = repairs_->findings().best_gain < repairs_->findings().chance ? quiet_rounds_ + 1 : 0;
+  cost_ += repairs_->take_cost();
+  return *repairs_;
+}
+
 bool Explorer::try_repairs(size_t count) {
   if (!can_repair()) return false;
-  if (!repairs_)
-    repairs_.emplace(problem_, arena_, points(Metric::spread), finalists_[0], stream_.branch(~repair_count_++));
-  const std::vector<Model> models = repairs_->propose(count);
-  cost_ += repairs_->take_cost() + budget::kRepairOverhead;
+  const std::vector<Model> models = examined_repairs().propose(count);
+  cost_ += repairs_.value().take_cost() + budget::kRepairOverhead;
   return run_wave(models.size(), [&](size_t i) { return models[i]; });
+}
+
+bool Explorer::try_clear_repairs() {
+  std::optional<Model> model = can_repair() ? examined_repairs().propose_clear() : std::nullopt;
+  return model && run_wave(1, [&](size_t /*i*/) { return std::move(*model); });
 }
 
 double Explorer::bar_under(const Optimum& rival) const {
@@ -145,6 +192,9 @@ bool Explorer::run_wave(size_t count, FunctionRef<Model(size_t)> propose, bool f
       improved = enter(std::move(ends[i].value()), fresh) || improved;
     }
   }
+  if (problem_.runs.watcher && !finalists_.empty())
+    problem_.runs.watcher->report(finalists_[0].evaluation.log_likelihood * problem_.data.n_samples() /
+                                  sample().total_weight());
   return improved;
 }
 
@@ -152,6 +202,7 @@ bool Explorer::enter(Optimum optimum, bool fresh) {
   const double same = runs::kSameOptimum + margin_ / runs::kTiesPerSameOptimum;
   const bool improves = finalists_.empty() || optimum.beats(finalists_[0], same);
   if (improves) {
+    if (repairs_ && optimum.beats(finalists_[0], repairs_->findings().chance)) quiet_rounds_ = 0;
     hits_ = 0;
     repairs_.reset();
   }

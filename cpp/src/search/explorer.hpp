@@ -16,6 +16,7 @@ struct Budget {
   size_t patience;  // waves without a gain
   double least_cost;
   double most_cost;
+  bool may_conclude = true;  // before the rest is spent
 };
 
 struct Rules {
@@ -54,7 +55,10 @@ class Explorer {
 
   // A run that max_iter cut short is no optimum to repair.
   bool can_repair() const;
+  Repairs& examined_repairs();
   bool try_repairs(size_t count);
+  bool try_clear_repairs();
+  bool is_conclusive();
   double bar_under(const Optimum& rival) const;
   TrialLimits limits(size_t iterations) const;
 
@@ -72,7 +76,8 @@ class Explorer {
   std::optional<Repairs> repairs_;  // of the best
   size_t repair_count_ = 0;
   size_t starts_ = 0;
-  size_t hits_ = 0;  // of the best optimum, by fresh starts
+  size_t hits_ = 0;          // of the best optimum, by fresh starts
+  size_t quiet_rounds_ = 0;  // of splits that were all by chance, since the last clear gain
   double cost_ = 0;
 };
 

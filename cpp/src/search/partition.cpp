@@ -52,9 +52,9 @@ std::vector<double> spread_seeds(const Embedding& points, size_t count, size_t t
   return centres;
 }
 
-std::vector<int> voronoi_cells(const Embedding& points, size_t count, bool k_means, Stream& stream) {
-  std::vector<int> labels(points.size(), 0);
-  if (count == 1) return labels;
+// Leaves the rows' cells in `labels`.
+std::vector<double> centres_of_cells(const Embedding& points, size_t count, bool k_means, Stream& stream,
+                                     std::vector<int>& labels) {
   std::vector<double> centres =
       spread_seeds(points, count, k_means ? 2 + static_cast<size_t>(std::log(real(count))) : 1, stream);
   size_t changed = points.assign(centres, labels);
@@ -62,6 +62,18 @@ std::vector<int> voronoi_cells(const Embedding& points, size_t count, bool k_mea
     points.move_to_means(labels, centres);
     changed = points.assign(centres, labels);
   }
+  return centres;
+}
+
+std::vector<int> voronoi_cells(const Embedding& points, size_t count, bool k_means, Stream& stream) {
+  std::vector<int> labels(points.size(), 0);
+  if (count == 1) return labels;
+  const size_t run = points.size() / std::max(kSeedingRows, kSeedingRowsPerCell * count);
+  if (run < 2) return centres_of_cells(points, count, k_means, stream, labels), labels;
+  std::vector<size_t> rows;
+  for (size_t first = 0; first + run <= points.size(); first += run) rows.push_back(first + stream.below(run));
+  const Embedding some(points, rows, picked(points.weights(), rows), false);
+  points.assign(centres_of_cells(some, count, k_means, stream, labels), labels);
   return labels;
 }
 

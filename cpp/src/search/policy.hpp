@@ -94,6 +94,36 @@ constexpr size_t kPassesToRefit = 8;
 constexpr double kLongPass = 4e6;
 }  // namespace budget
 
+// When the search may end early. A split is by chance if it gains under so much, and so much for each parameter.
+namespace verdict {
+constexpr double kChanceGain = 3;
+constexpr double kChanceGainEach = 0.75;
+// No split may come within this share of what the cheapest component would cost to give up.
+constexpr double kOutOfReach = 0.25;
+// Clusters are crisp under this overlap, if they have this share of the rows that determine them.
+constexpr double kCrispOverlap = 0.02;
+constexpr double kCredibleRows = 0.3;
+// Otherwise it takes so many starts that agree; or so many rounds whose splits were all by chance, and more if a
+// component is to spare, since a spike may want it.
+constexpr size_t kAgreeingStarts = 2;
+constexpr size_t kQuietRounds = 2;
+constexpr size_t kQuietRoundsWithSpare = 4;
+constexpr size_t kFirstStarts = 2;
+}  // namespace verdict
+
+namespace projection {
+// Beyond one for each component, for the directions in which the clusters themselves are widest.
+constexpr size_t kSpareDirections = 5;
+// Cheaper steps are searched as they are.
+constexpr double kLeastStep = 3e5;
+// The directions come from this many products with about so many rows.
+constexpr int kPowerSteps = 3;
+constexpr size_t kRowsPerColumn = 8;
+constexpr size_t kLeastRows = 4096;
+// If the projection leaves doubt, the search of all columns may spend this many passes.
+constexpr double kPassesAfter = 40;
+}  // namespace projection
+
 namespace runs {
 constexpr size_t kIterationsOnAllRows = 200;
 // With few rows for each parameter, long runs only fit a sample's noise. So they get this many iterations for each row
@@ -133,6 +163,9 @@ inline constexpr std::array kStyles = {
     Style{Metric::range, Seeding::k_means},        Style{Metric::whitened, Seeding::random_rows},
     Style{Metric::spread, Seeding::k_means},       Style{Metric::whitened, Seeding::neighbourhood},
     Style{Metric::whitened, Seeding::crowd}};
+// k-means takes a part of the rows if they are over twice this many, and so many for each cell.
+constexpr size_t kSeedingRows = 4096;
+constexpr size_t kSeedingRowsPerCell = 30;
 constexpr int kLloydIterations = 8;
 constexpr size_t kSettledOneIn = 100;  // Lloyd's iterations end once fewer rows move
 constexpr double kBackgroundWeight = 0.1;
@@ -192,6 +225,7 @@ constexpr double kClearGain = 0.1;
 constexpr double kMostBlindOdds = 0.3;
 constexpr size_t kMovesPerRound = 4;
 constexpr int kDonorsPerSplit = 2;
+constexpr size_t kDonorsConsidered = 8;  // the cheapest
 constexpr size_t kToMendLead = 2;
 // A run that max_iter keeps to this is no optimum to repair.
 constexpr size_t kTooFewIterations = 20;
@@ -247,9 +281,20 @@ constexpr double kHarmlessBias = 3;
 }  // namespace finish
 
 namespace selection {
-// A short search rarely falls further short of the full one's criterion than this, plus so much for each row.
+// A short search rarely falls further short of the full one's criterion than this, plus so much for each row up to a
+// bound.
 constexpr double kMargin = 8;
 constexpr double kMarginPerRow = 0.01;
+constexpr double kMostAddedMargin = 16;
+// A short search's final run may leave this much log-likelihood, and on large data takes at most so many steps.
+constexpr double kScreeningGain = 0.2;
+constexpr size_t kScreeningIterations = 15;
+// A race's sample has the most of these rows. Counts that the library chooses end so many after the sample's best.
+constexpr size_t kLeastRacedRows = 2500;
+constexpr size_t kRacedRowsPerColumn = 200;
+constexpr size_t kRacedRowsPerCount = 100;
+constexpr size_t kCountsPastBest = 2;
+constexpr double kShortfall = 2;    // times what a sample's fit is expected to lack
 constexpr double kClearlyPast = 4;  // margins
 constexpr double kReach = 10;       // margins, that a start from another form can make up
 // Under this many cells a fit cannot use threads well, so several candidates are settled at once.

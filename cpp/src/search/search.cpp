@@ -17,10 +17,12 @@ Budget budget_for(const Problem& problem, Effort effort, bool has_lead, double s
   const double most = std::max({budget::kFlat, budget::kSamplePasses * sample_pass, budget::kFullPasses * full_pass});
   const size_t patience = budget::kLeastPatience + std::min(problem.components(), budget::kMostAddedPatience);
   if (const std::optional<size_t> starts = problem.runs.n_init) {
-    return {*starts, *starts, std::min(patience, 1 + *starts / 2), 0, most};
+    return {*starts, *starts, std::min(patience, 1 + *starts / 2), 0, most, false};
   }
   if (effort == Effort::quick && has_lead) return {1, 1, 0, 0, most * budget::kQuickShare};
   if (effort == Effort::quick) return {kWave, kWave, 1, 0, most * budget::kQuickShare};
+  if (effort == Effort::check)
+    return {0, kWave, budget::kLeastPatience, 0, std::max(budget::kFlat, projection::kPassesAfter * sample_pass)};
   if (effort == Effort::pilot) return {kWave, kWave, budget::kLeastPatience, 0, most * budget::kPilotShare};
   return {2 * kWave, SIZE_MAX, patience, problem.components() == 2 ? budget::kLeastForTwo : budget::kLeast, most};
 }
@@ -57,17 +59,6 @@ Optimum race_on_all_rows(const Problem& problem, std::vector<Optimum> finalists)
   return std::move(best.value());
 }
 
-// Enough rows for every component to show its shape, or all rows if that is not many more.
-size_t first_sample_size(const Problem& problem) {
-  const size_t rows = problem.data.usable_rows();
-  const size_t width = problem.data.width();
-  const size_t each = std::clamp(samples::kRowsPerParameter * problem.start.free_parameters() / problem.components(),
-                                 samples::kLeastRowsPerComponent,
-                                 samples::kLeastRowsPerComponent + samples::kMostRowsPerColumn * width);
-  const size_t size = std::max(samples::kLeastRows, problem.components() * each);
-  return rows <= samples::kWholeAtFirst * size ? rows : size;
-}
-
 size_t second_sample_size(const Problem& problem, size_t first) {
   const size_t rows = problem.data.usable_rows();
   const size_t width = problem.data.width();
@@ -92,11 +83,22 @@ Model extended(const Problem& problem, const Model& lead) {
 
 }  // namespace
 
+size_t first_sample_size(const Problem& problem) {
+  const size_t rows = problem.data.usable_rows();
+  const size_t width = problem.data.width();
+  const size_t each = std::clamp(samples::kRowsPerParameter * problem.start.free_parameters() / problem.components(),
+                                 samples::kLeastRowsPerComponent,
+                                 samples::kLeastRowsPerComponent + samples::kMostRowsPerColumn * width);
+  const size_t size = std::max(samples::kLeastRows, problem.components() * each);
+  return rows <= samples::kWholeAtFirst * size ? rows : size;
+}
+
 Optimum search_for_start(const Problem& problem, Effort effort, const Hints& hints) {
   const Dataset& data = problem.data;
   const size_t rows = data.usable_rows();
   Stream stream = Stream(problem.runs.seed).branch(0);
   std::vector<Model> others;
+  others.reserve(hints.guesses.size());
   for (const Model& guess : hints.guesses) others.push_back(extended(problem, guess));
   const Model* lead = hints.lead;
 
@@ -111,11 +113,12 @@ Optimum search_for_start(const Problem& problem, Effort effort, const Hints& hin
   // Held values can make a start of their own.
   if (problem.specification().holds_for_one()) first.try_models({problem.start});
   if (problem.specification().is_labelled) first.try_models({start_from_labels(problem.start, first.sample())});
-  if (size == rows) first.try_models(others);
+  if (size == rows || effort == Effort::check) first.try_models(others);
   first.explore(allowed);
-  if (size == rows && effort == Effort::full && problem.specification().objective() == Objective::score)
+  if (size == rows && (effort == Effort::full || effort == Effort::check) &&
+      problem.specification().objective() == Objective::score)
     first.reassign_rows(allowed);
-  if (size == rows) return std::move(first.finalists()[0]);
+  if (size == rows || problem.runs.is_stopped()) return std::move(first.finalists()[0]);
 
   // A larger sample holds the rows that the best model explains worst, so repairs can find what the first one missed.
   size = second_sample_size(problem, size);
@@ -124,9 +127,12 @@ Optimum search_for_start(const Problem& problem, Effort effort, const Hints& hin
                   size == rows ? data.sample(size, seed)
                                : data.sample_surprises(size, seed, first.finalists()[0].model, first.sample()),
                   rules_at(problem, size), stream.branch(2));
+  const bool was_conclusive = first.finalists()[0].is_conclusive;
   second.try_models(models_of(first.finalists(), std::move(others)));
   second.explore({0, 0, std::min(allowed.patience, budget::kSecondPatience), 0,
-                  std::max(allowed.most_cost * budget::kSecondShare, budget::kSecondPasses * second.pass_cost())});
+                  std::max(allowed.most_cost * budget::kSecondShare, budget::kSecondPasses * second.pass_cost()),
+                  allowed.may_conclude});
+  second.finalists()[0].is_conclusive = second.finalists()[0].is_conclusive || was_conclusive;
   if (effort == Effort::pilot) return std::move(second.finalists()[0]);
   return race_on_all_rows(problem, std::move(second.finalists()));
 }

@@ -10,6 +10,7 @@ namespace bellmix {
 enum class Effort : std::uint8_t {
   follow,  // only the guesses are run
   quick,   // enough to tell whether a count or form is in the running
+  check,   // the guesses are from a search in fewer columns, which left some doubt
   pilot,   // for a lead to the search of the likelihood
   full,
 };
@@ -23,6 +24,9 @@ struct Hints {
 // The best sound optimum of the problem's objective that varied starts, and repairs of them, reach on samples of the
 // rows.
 Optimum search_for_start(const Problem& problem, Effort effort, const Hints& hints);
+
+// Enough rows for every component to show its shape, or all rows if that is not many more.
+size_t first_sample_size(const Problem& problem);
 
 // Runs one start on all rows, to the precision of the search.
 Optimum climb(const Problem& problem, Model start);

@@ -29,7 +29,7 @@ Optimum run_trial(Ascent& run, const Evidence& evidence, const TrialLimits& limi
         limits.bar > -kInf && has_degenerated(run.model(), run.statistics(), evidence) ? degenerate_steps + 1 : 0;
   }
   return {run.model(), run.evaluation(), collapsed_components(run.model(), run.statistics(), evidence),
-          run.remaining_gain() < limits.precision};
+          run.remaining_gain() < limits.precision, -run.statistics().log_certainty() / run.statistics().total_weight()};
 }
 
 double step_cost(const Model& model, size_t rows) {

@@ -24,7 +24,9 @@ struct Optimum {
   Model model;
   Evaluation evaluation;
   std::vector<size_t> collapsed = {};
-  bool finished = false;  // it converged, or nearly
+  bool finished = false;       // it converged, or nearly
+  double overlap = 0;          // the mean of minus the log of each row's largest responsibility
+  bool is_conclusive = false;  // the search ended because no repair could help
 
   bool is_sound() const { return collapsed.empty(); }
   double value() const { return evaluation.value(); }

@@ -7,6 +7,7 @@
 #include <boost/math/special_functions/trigamma.hpp>
 #include <cmath>
 
+#include "kernels/kernels.hpp"
 #include "special/boost_policy.hpp"
 #include "support/numbers.hpp"
 
@@ -18,16 +19,15 @@ constexpr double kSeriesEta = 1.0 / 32;
 
 // For one dimension: Stirling's series, after raising df by 2 at a time until it applies.
 TailConstant univariate_constant(double eta) {
-  constexpr std::array kOddPowers = {-1.0 / 4, 1.0 / 24, -1.0 / 20, 17.0 / 112, -31.0 / 36, 691.0 / 88};
   const double steps = eta > kSeriesEta ? std::ceil((1 / kSeriesEta - 1 / eta) / 2) : 0;
   const double shrink = 1 / (1 + 2 * steps * eta);
   const double small = eta * shrink;
   TailConstant series{0, 0, 0};
-  for (size_t i = kOddPowers.size(); i-- > 0;) {
+  for (size_t i = std::size(kStudentSeries); i-- > 0;) {
     const double power = real(2 * i + 1);
-    series.value = series.value * small * small + kOddPowers[i];
-    series.slope = series.slope * small * small + kOddPowers[i] * power;
-    if (i > 0) series.curvature = series.curvature * small * small + kOddPowers[i] * power * (power - 1);
+    series.value = series.value * small * small + kStudentSeries[i];
+    series.slope = series.slope * small * small + kStudentSeries[i] * power;
+    if (i > 0) series.curvature = series.curvature * small * small + kStudentSeries[i] * power * (power - 1);
   }
   series.value *= small;
   series.curvature *= small;

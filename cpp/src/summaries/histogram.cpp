@@ -23,16 +23,39 @@ class Bins {
     return bin + (bin + 1 < count_ && angle >= edges_[bin + 1] ? 1 : 0);
   }
 
+  // The bins that an interval covers whole are marked only at their ends, in two more arrays after the counts: the
+  // change in density, and that in the number of intervals.
   void spread(double start, double width, double weight, double* counts) const {
-    double left = width;
-    size_t bin = of(start);
-    for (size_t step = 0; left > 0 && step <= count_ + 1; ++step) {
-      const double part = std::min(edges_[bin + 1] - start, left);
-      counts[bin] += weight * (part / width);
-      left -= part;
-      bin = bin + 1 < count_ ? bin + 1 : 0;
-      start = edges_[bin];
+    const size_t first = of(start);
+    const double head = std::min(edges_[first + 1] - start, width);
+    counts[first] += weight * (head / width);
+    if (head == width) return;
+    const double bins = (width - head) * per_unit_;
+    const size_t whole = std::min(static_cast<size_t>(bins), count_ - 1);
+    const double each = weight / (width * per_unit_);
+    const size_t last = (first + 1 + whole) % count_;
+    counts[last] += each * (bins - real(whole));
+    if (whole == 0 || weight == 0) return;
+    const auto mark = [&](size_t bin, double sign) {
+      counts[count_ + bin] += sign * each;
+      counts[2 * count_ + bin] += sign;
+    };
+    const size_t second = (first + 1) % count_;
+    mark(second, 1);
+    mark(last, -1);
+    if (last < second) mark(0, 1);
+  }
+
+  // Where no interval is open, the sum is zero and not its rounding.
+  void add_whole_bins(std::vector<double>& counts) const {
+    double each = 0;
+    double open = 0;
+    for (size_t bin = 0; bin < count_; ++bin) {
+      open += counts[2 * count_ + bin];
+      each = open > 0 ? each + counts[count_ + bin] : 0;
+      counts[bin] += std::max(each, 0.0);
     }
+    counts.resize(count_);
   }
 
  private:
@@ -52,7 +75,7 @@ Histogram circular_histogram(const DataArgument& angles, size_t bins, const Hist
   const double step = options.resolution.value_or(0);
   if (!(step >= 0 && step <= turn.period)) fail("resolution must be from 0 to the period, but is ", step);
 
-  Histogram histogram{std::vector<double>(bins), std::vector<double>(bins + 1)};
+  Histogram histogram{std::vector<double>(step > 0 ? 3 * bins : bins), std::vector<double>(bins + 1)};
   for (size_t i = 0; i <= bins; ++i) {
     histogram.edges[i] = turn.low + turn.period * (real(i) - (options.centered ? 0.5 : 0)) / real(bins);
   }
@@ -68,6 +91,7 @@ Histogram circular_histogram(const DataArgument& angles, size_t bins, const Hist
       }
     }
   });
+  if (step > 0) finder.add_whole_bins(histogram.counts);
   const double total = std::reduce(histogram.counts.begin(), histogram.counts.end());
   const double factor = options.density ? real(bins) / turn.period / total : blocks.weight_unit();
   for (double& count : histogram.counts) count *= factor;

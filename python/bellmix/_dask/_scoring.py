@@ -70,19 +70,24 @@ def scored(method: Callable[[Any], Any], data: Any, columns: Sequence[str] = (),
     return da.blockwise(method, axes, array, tuple(range(array.ndim)), new_axes=added, concatenate=True, meta=meta)
 
 
-def _swapped(function: Callable[[Any, Any], Any], second: Any, first: Any) -> Any:
-    return function(first, second)
+def _with_numbers(function: Callable[..., Any], fixed: dict[int, Any], *varying: Any) -> Any:
+    rest = iter(varying)
+    return function(*(fixed[i] if i in fixed else next(rest) for i in range(len(fixed) + len(varying))))
 
 
-def elementwise(function: Callable[[Any, Any], Any], first: Any, second: Any, names: tuple[str, str]) -> Any:
-    """A function of two arguments that broadcast, one or both of them lazy."""
-    if from_one_frame([first, second]):
-        return _over_frames(function, [first, second], True)
-    if not is_lazy(first) and numbers(first, names[0]).ndim == 0:
-        return scored(partial(function, first), second)
-    if not is_lazy(second) and numbers(second, names[1]).ndim == 0:
-        return scored(partial(_swapped, function, second), first)
-    check_positions([first, second], " and ".join(names))
-    check_indexes(first, second, names)
-    arrays = da.broadcast_arrays(as_array(first, names[0]), as_array(second, names[1]))
+def elementwise(function: Callable[..., Any], arguments: Sequence[Any], names: Sequence[str]) -> Any:
+    """A function of arguments that broadcast, some of them lazy."""
+    named = list(zip(names, arguments, strict=True))
+    fixed = {i: each for i, (name, each) in enumerate(named) if not is_lazy(each) and numbers(each, name).ndim == 0}
+    varying = {name: each for i, (name, each) in enumerate(named) if i not in fixed}
+    function = partial(_with_numbers, function, fixed)
+    (first_name, first), *others = varying.items()
+    if not others:
+        return scored(function, first)
+    if from_one_frame(list(varying.values())):
+        return _over_frames(function, list(varying.values()), True)
+    check_positions(list(varying.values()), " and ".join(varying))
+    for name, other in others:
+        check_indexes(first, other, (first_name, name))
+    arrays = da.broadcast_arrays(*(as_array(each, name) for name, each in varying.items()))
     return da.map_blocks(function, *arrays, meta=np.empty((0,) * arrays[0].ndim))

@@ -176,7 +176,7 @@ class BaseMixture(AutoRequestMixin, DensityMixin, BaseEstimator):  # type: ignor
             print(text + details * (self.verbose >= 2))
 
         def report(iteration: int, log_likelihood: float, _remaining_gain: float) -> None:
-            if iteration % self.verbose_interval == 0:
+            if iteration and iteration % self.verbose_interval == 0:
                 say(f"  Iteration {iteration}", log_likelihood)
 
         if not self.verbose:

@@ -22,7 +22,8 @@ class VonMisesLaw : public CircularLaw {
   Parameters parameters() const override { return with_turn({{"kappa", kappa_}, {"loc", origin()}}); }
 
   void log_density(const double* x, size_t n, double* out) const override {
-    kernels().von_mises_log_density(x, n, origin(), turn().period, kappa_, log_peak_, out);
+    const double loc = origin();
+    kernels().von_mises_log_density(x, n, {&loc}, turn().period, {&kappa_}, {&log_peak_}, out);
   }
 
   void draw(Stream stream, size_t n, double* out) const override {
@@ -39,7 +40,7 @@ class VonMisesLaw : public CircularLaw {
 
  protected:
   void log_density_about_origin(const double* offsets, size_t n, double* out) const override {
-    kernels().von_mises_log_density(offsets, n, 0, turn().period, kappa_, log_peak_, out);
+    kernels().von_mises_log_density(offsets, n, {zero_column()}, turn().period, {&kappa_}, {&log_peak_}, out);
   }
 
  private:

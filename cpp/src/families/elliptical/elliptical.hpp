@@ -32,6 +32,7 @@ class Elliptical final : public TailedFamily {
 
   size_t scratch_size() const override;
   void add_log_densities(Block& block, double* scratch, double* joint) const override;
+  std::unique_ptr<Screen> screen(std::span<const double> log_weights, size_t rows, bool with_sums) const override;
   size_t sums_size() const override {
     return (1 + width()) * (can_share_ ? 2 : 1) + scales_.size() + (is_student() ? size_t{kTailDerivatives} : 0);
   }
@@ -67,6 +68,7 @@ class Elliptical final : public TailedFamily {
     double* gap_notes;  // the lists of find_gaps or, for a diagonal form, the marks of mark_gaps
   };
   struct Varying;
+  class Tangents;
 
   // In a vector that is laid out as the coordinates are.
   template <class T>
@@ -109,7 +111,6 @@ class Elliptical final : public TailedFamily {
   bool mean_scatter(FamilySums statistics, Range range, bool expand, double* scatter) const;
   // Of the matrices that a plain M-step gives, in this family's form or in one with only own coordinates.
   std::vector<double> log_determinants_after_step(const ScaleForm& form, FamilySums statistics) const;
-  void location_gradient(const double* first, size_t k, double* out) const;
 
   double scatter_weight(FamilySums raw, Range range) const;
   void add_blur(double weight, double* scatter) const;

@@ -109,12 +109,14 @@ void Elliptical::load(Block& block, const Workspace& work) const {
 void Elliptical::add_log_densities(Block& block, double* scratch, double* joint) const {
   const Workspace work(*this, scratch);
   load(block, work);
-  const auto add = [&](size_t k) {
+  const auto add_to = [&](size_t k, double* column) {
     between_components(block);
-    double* column = joint + k * kBlockRows;
     if (is_student()) return add_student_densities(k, block, work, column);
     distances(k, work, block.rows(), {column, column, gaussian_offset(k), -0.5});
   };
+  const auto add = [&](size_t k) { add_to(k, joint + k * kBlockRows); };
+  for (size_t slot = 0; slot < block.active().size(); ++slot) add_to(block.active()[slot], joint + slot * kBlockRows);
+  if (!block.active().empty()) return;
   if (work.gaps->rows > 0) return add_gap_densities(block, work, joint, add);
   if (is_student() || !(scales_.is_diagonal() || sharing_) || width() < 24) {
     for (size_t k = 0; k < components(); ++k) add(k);
@@ -198,18 +200,22 @@ void Elliptical::accumulate(const Block& block, double* scratch, const double* r
   const Workspace work(*this, scratch);
   const Kernels& kernel = kernels();
   const size_t rows = block.padded();
+  const bool shares_centre = shares(work);
   // The weights of t replace its distances.
   const double* weights = is_student() ? work.distances : responsibilities;
-  const auto add = [&](size_t k) {
+  const auto add_from = [&](size_t k, const double* shares) {
     between_components(block);
-    double* own = sums + k * sums_size();
-    const size_t column = k * kBlockRows;
-    if (is_student()) weigh_tails(k, block, work.of(k), responsibilities + column, sums);
-    if (!scales_.is_diagonal() && !shares(work)) {
-      kernel.full_moments(work.x, width(), rows, loc(k), weights + column, responsibilities + column, own,
-                          work.staging);
-    }
+    const double* own = is_student() ? work.of(k).distances : shares;
+    if (is_student()) weigh_tails(k, block, work.of(k), shares, sums);
+    if (!scales_.is_diagonal() && !shares_centre)
+      kernel.full_moments(work.x, width(), rows, loc(k), own, shares, sums + k * sums_size(), work.staging);
+    if (scales_.is_diagonal() && !block.active().empty())
+      kernel.diagonal_moments(work.x, width(), rows, {loc(k)}, own, sums + k * sums_size());
   };
+  const auto add = [&](size_t k) { add_from(k, responsibilities + k * kBlockRows); };
+  for (size_t slot = 0; slot < block.active().size(); ++slot)
+    add_from(block.active()[slot], responsibilities + slot * kBlockRows);
+  if (!block.active().empty()) return;
   const bool has_gaps = work.gaps->rows > 0;
   if (has_gaps) add_gap_sums(block, work, responsibilities, sums, add);
   for (size_t k = 0; !has_gaps && k < components(); ++k) add(k);
@@ -217,7 +223,7 @@ void Elliptical::accumulate(const Block& block, double* scratch, const double* r
     const auto sum = has_gaps ? kernel.observed_moments : kernel.diagonal_moments;
     sum(work.x, width(), rows, {loc(0), components(), stride(), sums_size()}, weights, sums);
   }
-  if (shares(work)) accumulate_shared(work, rows, weights, sums);
+  if (shares_centre) accumulate_shared(work, rows, weights, sums);
 }
 
 }  // namespace bellmix

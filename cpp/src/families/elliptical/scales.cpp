@@ -88,6 +88,21 @@ double Scales::trace(size_t k, const double* packed) const {
   return sum;
 }
 
+void Scales::precision_times(size_t k, const double* vector, double* out) const {
+  constexpr size_t kShortRow = 8;  // is quicker without a call
+  const double* inverse = whitener(k);
+  for (size_t j = 0; j < width_; ++j) out[j] = diagonal_ ? vector[j] * square(inverse[j]) : 0;
+  for (size_t i = 0; i < width_ && !diagonal_; ++i) {
+    const double* row = inverse + triangle(i);
+    if (i >= kShortRow) {
+      kernels().add_multiple(kernels().dot(row, vector, i + 1), row, i + 1, out);
+      continue;
+    }
+    const double whitened = std::inner_product(row, row + i + 1, vector, 0.0);
+    for (size_t j = 0; j <= i; ++j) out[j] += row[j] * whitened;
+  }
+}
+
 double Scales::variance(size_t k, size_t j) const {
   if (diagonal_) return square(factor(k)[j]);
   return kernels().dot(factor(k) + triangle(j), factor(k) + triangle(j), j + 1);

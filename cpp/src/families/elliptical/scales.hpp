@@ -32,6 +32,7 @@ class Scales {
   double blur_distance(size_t k) const { return factor(k)[2 * size_ + 1]; }
   // Of the inverse of component k's matrix times a packed one.
   double trace(size_t k, const double* packed) const;
+  void precision_times(size_t k, const double* vector, double* out) const;
   double variance(size_t k, size_t j) const;
 
   // The factor of a user's deviation or matrix, or of its diagonal if the form has no more.

@@ -87,21 +87,10 @@ std::vector<double> Elliptical::log_determinants_after_step(const ScaleForm& for
   return logs;
 }
 
-void Elliptical::location_gradient(const double* first, size_t k, double* out) const {
-  const double* inverse = scales_.whitener(k);
-  for (size_t j = 0; j < width(); ++j) out[j] = scales_.is_diagonal() ? first[j] * square(inverse[j]) : 0;
-  for (size_t i = 0; i < width() && !scales_.is_diagonal(); ++i) {
-    const double* row = inverse + triangle(i);
-    double whitened = 0;
-    for (size_t j = 0; j <= i; ++j) whitened += row[j] * first[j];
-    for (size_t j = 0; j <= i; ++j) out[j] += row[j] * whitened;
-  }
-}
-
 void Elliptical::gradient(FamilySums statistics, double* out) const {
   const auto moments = [&](size_t k) { return statistics.sums + k * sums_size() + 1; };
   parallel_for(components(), 4 * real(components() * scales_.size()), [&](size_t k) {
-    location_gradient(moments(k), k, out + offset(k));
+    scales_.precision_times(k, moments(k), out + offset(k));
     if (is_student()) out[offset(k) + stride() - 1] = eta_slope(statistics, k);
   });
   const auto by_factor = [&](const double* inverse, const double* second, double total, double* by) {

@@ -6,41 +6,12 @@
 #include "bellmix/families.hpp"
 #include "families/elliptical/laws.hpp"
 #include "special/gamma.hpp"
+#include "special/student_shape.hpp"
 #include "support/arguments.hpp"
 #include "support/scratch.hpp"
 
 namespace bellmix {
 namespace {
-
-// Each expansion is slowest at the handover, and gets the terms that reach rounding there.
-StudentShape shape_of(double df, double loc, double scale) {
-  constexpr double kNegligible = 2e-17;
-  const double eta = 1 / df;
-  const double handover = std::min(df / 2, 6.25);
-  StudentShape shape{loc, scale, eta, student_constant(eta, 1).value - kLogTwoPi / 2, handover, 1, 0, {1}, {}};
-
-  const double share = eta / (1 + eta);
-  const double z = handover * (1 + eta) / (1 + handover * eta);
-  double power = 1;
-  for (size_t& n = shape.series_terms; n < StudentShape::kSeriesTerms; ++n) {
-    if (n % 2 == 0 && shape.series[n - 1] * power < kNegligible) break;
-    shape.series[n] = shape.series[n - 1] * ((0.5 + real(n - 1) * share) / (0.5 + real(n)));
-    power *= z;
-  }
-
-  // Successive convergents differ by the product of the numerators, over that of the last two denominators.
-  double numerators = 1;
-  std::pair denominators(1.0, 1.0);
-  size_t& j = shape.fraction_terms;
-  for (; j < StudentShape::kFractionTerms && numerators > kNegligible * denominators.first * denominators.second; ++j) {
-    const double before = 1 + real(2 * j) * eta;
-    shape.fraction[j] = (1 + real(j) * eta) / before * (real(j + 1) / (before + 2 * eta));
-    const double numerator = shape.fraction[j] * (1 / handover);
-    numerators *= numerator;
-    denominators = {denominators.second, denominators.second + numerator * denominators.first};
-  }
-  return shape;
-}
 
 double sign_of(Side side) { return side == Side::upper ? 1 : -1; }
 
@@ -50,8 +21,8 @@ class StudentLaw final : public Law {
       : Law(Space{}),
         has_df_(has_df),
         df_(has_df ? positive_number(parameter_named(parameters, "df")) : kInf),
-        shape_(shape_of(df_, finite_number(parameter_named(parameters, "loc")),
-                        finite_positive_number(parameter_named(parameters, "scale")))),
+        shape_(student_shape(df_, finite_number(parameter_named(parameters, "loc")),
+                             finite_positive_number(parameter_named(parameters, "scale")))),
         log_peak_(shape_.log_peak - std::log(shape_.scale)) {}
 
   std::string_view kind() const override { return has_df_ ? "StudentT" : "Normal"; }

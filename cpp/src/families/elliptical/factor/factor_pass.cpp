@@ -113,9 +113,7 @@ bool FactorFamily::goes_alone(const Workspace& work, size_t row) const {
 void FactorFamily::load(Block& block, const Workspace& work) const {
   const Kernels& kernel = kernels();
   const bool has_gaps = block.load(group().columns, inverse_units_.data(), work.x);
-  std::fill_n(work.dimensions, block.padded(), 1.0);
-  for (size_t j = 0; j < width() && !is_delicate_; ++j)
-    kernel.add_multiple(-centre_[j], work.dimensions, block.padded(), work.x + j * kBlockRows);
+  if (!is_delicate_) kernel.subtract_from_columns(centre_.data(), width(), block.padded(), work.x);
   std::fill_n(work.dimensions, block.padded(), real(width()));
   if (has_gaps) kernel.mark_gaps(work.x, width(), block.padded(), work.dimensions, nullptr);
 }

@@ -9,7 +9,8 @@ namespace bellmix {
 
 class TurnedForm : public ScaleForm {
  public:
-  constexpr TurnedForm(const ScaleForm& diagonal, bool shares_axes) : diagonal_(diagonal), shares_axes_(shares_axes) {}
+  constexpr TurnedForm(const ScaleForm& diagonal, bool shares_axes) noexcept
+      : diagonal_(diagonal), shares_axes_(shares_axes) {}
 
   bool is_diagonal() const override { return false; }
   std::size_t shared_size(std::size_t width) const override;
@@ -38,7 +39,7 @@ class TurnedForm : public ScaleForm {
 // The best axes are those of each component's scatter, by falling variance.
 class OwnAxes final : public TurnedForm {
  public:
-  explicit constexpr OwnAxes(const ScaleForm& diagonal) : TurnedForm(diagonal, false) {}
+  explicit constexpr OwnAxes(const ScaleForm& diagonal) noexcept : TurnedForm(diagonal, false) {}
   void maximise(const ScaleProblem& problem, const ByComponent& scatters, ScaleCoordinates<double> next) const override;
 };
 
@@ -46,7 +47,7 @@ class OwnAxes final : public TurnedForm {
 // Gautschi (1986), which never lowers the likelihood.
 class CommonAxes final : public TurnedForm {
  public:
-  explicit constexpr CommonAxes(const ScaleForm& diagonal) : TurnedForm(diagonal, true) {}
+  explicit constexpr CommonAxes(const ScaleForm& diagonal) noexcept : TurnedForm(diagonal, true) {}
   void maximise(const ScaleProblem& problem, const ByComponent& scatters, ScaleCoordinates<double> next) const override;
 };
 

@@ -1,0 +1,107 @@
+// A Selector on many rows. Every candidate is fitted to a sample, and scored on all rows. More rows can only favour
+// richer models, so the best is then challenged by its next count, and by the rivals that the sample held back.
+
+#include <algorithm>
+#include <optional>
+
+#include "fit/candidates.hpp"
+#include "fit/conversion.hpp"
+#include "fit/selector.hpp"
+#include "fit/translate.hpp"
+#include "search/policy.hpp"
+#include "support/parallel.hpp"
+
+namespace bellmix {
+
+using namespace policy::selection;  // NOLINT(google-build-using-namespace)
+
+// On thousands of rows, a count gains something until the rows are described. So the first without a gain end it.
+void Selector::screen_until_past_best(const std::vector<size_t>& counts) {
+  if (!chooses_counts_) return add_to_all(counts);
+  for (const size_t count : counts) {
+    add_to_all({count});
+    if (count >= ranked()[0].entry->count() + kCountsPastBest) return;
+  }
+  extend();
+}
+
+Selector::Entry Selector::scored(const Chain& chain, const Entry& on_sample) const {
+  const Problem problem = problem_for(data_, on_sample.count(), chain.options);
+  Model model = converted(on_sample.model, problem.start, data_.is_table());
+  if (on_sample.count() > 1 && on_sample.fit.collapsed.empty()) {
+    Statistics statistics;
+    data_.source().statistics(model, {.needs_sums = false}, statistics);
+    const double total = statistics.log_likelihood();
+    if (total > -1e300)
+      return entry_of(chain.options,
+                      {std::move(model), std::move(statistics), total, {}, StopReason::max_iter, {}, false},
+                      Stage::scored);
+  }
+  // A floor, or a probability of zero, is the sample's own.
+  return fitted(problem, chain.options, Effort::follow, {nullptr, {std::move(model)}});
+}
+
+bool Selector::try_next_count(const std::vector<size_t>& counts) {
+  const auto [chain, best] = ranked()[0];
+  if (std::exchange(best->has_successor, true)) return false;
+  const auto listed = std::ranges::upper_bound(counts, best->count());
+  const size_t next = chooses_counts_ || listed == counts.end() ? best->count() + 1 : *listed;
+  if (next > (chooses_counts_ ? most_components(data_, chain->options) : counts.back())) return false;
+  const Hints hints{next == best->count() + 1 ? &best->model : nullptr};
+  chain->enter(fitted(problem_for(data_, next, chain->options), chain->options, Effort::quick, hints));
+  return true;
+}
+
+// A fit to m of n rows falls short on them all by about n / m in the criterion, for each parameter.
+bool Selector::try_rivals(size_t sample_rows) {
+  const auto [winner, best] = ranked()[0];
+  const double shortfall = kShortfall * real(data_.usable_rows()) / real(sample_rows);
+  std::vector<std::pair<Chain*, Entry>> rivals;
+  for (Chain& chain : chains_) {
+    const Entry* likeliest = nullptr;
+    const auto hope = [&](const Entry& entry) {
+      return entry.standing.score + shortfall * real(entry.fit.n_parameters);
+    };
+    for (const Entry& entry : chain.entries) {
+      const bool is_open =
+          entry.stage == Stage::scored && entry.count() <= best->count() && hope(entry) > best->standing.score;
+      if (is_open && (likeliest == nullptr || hope(entry) > hope(*likeliest))) likeliest = &entry;
+    }
+    const bool is_missing = chain.at(best->count()) == nullptr && chain.can_start_from(*winner);
+    if (is_missing) rivals.emplace_back(&chain, followed(chain, {best}));
+    if (!is_missing && likeliest != nullptr) rivals.emplace_back(&chain, followed(chain, {likeliest}));
+  }
+  for (auto& [chain, entry] : rivals) chain->enter(std::move(entry));
+  return !rivals.empty();
+}
+
+bool Selector::race(const std::vector<size_t>& counts) {
+  const size_t size =
+      std::max({kLeastRacedRows, kRacedRowsPerColumn * data_.width(), kRacedRowsPerCount * counts.back()});
+  if (data_.usable_rows() <= policy::samples::kWholeAtFirst * size || chains_[0].options.n_init) return false;
+  const Sample sample = data_.sample(size, chains_[0].options.seed);
+  MemorySource source(sample.rows());
+  std::vector<FitOptions> variants;
+  for (const Chain& chain : chains_) variants.emplace_back(chain.options).progress = nullptr;
+  std::optional<Dataset> few;
+  std::optional<Selector> first;
+  try {
+    first.emplace(few.emplace(source, data_.is_table(), data_.names(), WeightType::counts), std::move(variants),
+                  candidates_);
+    first->screen_until_past_best(counts);
+  } catch (const std::invalid_argument&) {
+    return false;  // the sample lacks something, such as any value of a column, or else all rows will say what is wrong
+  }
+  const bool is_parallel = data_.source().rows() != nullptr && !chains_[0].options.progress;
+  parallel_for(chains_.size(), is_parallel ? kInf : 0, [&](size_t i) {
+    for (const Entry& entry : first->chains_[i].entries) chains_[i].enter(scored(chains_[i], entry));
+  });
+  for (bool goes_on = true; goes_on;) {
+    const Place best = ranked()[0];
+    if (best.entry->stage == Stage::scored) best.chain->enter(followed(*best.chain, {best.entry}));
+    goes_on = try_next_count(counts) || try_rivals(sample.size()) || settle();
+  }
+  return true;
+}
+
+}  // namespace bellmix
