@@ -72,6 +72,7 @@ CALLS = {
     "wide-t": Call(partial(_fit, 3000, 512, 100, family="t")),
     "widest": Call(partial(_fit, 4000, 4000, 2)),
     "select": Call(lambda: partial(bm.select_mixture, _rows(5000, 3), range(500, 600))),
+    "groups": Call(lambda: partial(bm.fit_mixtures, _rows(10**6, 2), 3, groups=np.arange(10**6) // 100)),
     "score-gaps": Call(lambda: _wide("logpdf", 1500, _rows(2000, 1500, 0.7)), True),
     "impute": Call(lambda: _wide("impute", 1500, _rows(2000, 1500, 0.7))),
     "constructor": Call(lambda: partial(bm.MultivariateNormal, np.zeros(6000), _correlated(6000))),

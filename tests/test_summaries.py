@@ -48,6 +48,15 @@ def test_weights_are_copies_and_gaps_are_left_out():
     assert np.isnan([bm.circmean([]), bm.circvar([np.nan])]).all()
 
 
+@pytest.mark.parametrize("resolution", [0.4, 10, 200])
+def test_rounded_readings_are_shared_by_the_arcs_that_they_cover(resolution):
+    x = np.random.default_rng(0).uniform(-400, 400, 300)
+    counts, edges = bm.circular_histogram(x, 50, period=360, resolution=resolution)
+    starts = (x - resolution / 2 - edges[0]) % 360 + edges[0] + np.array([[0], [-360]])
+    below = np.clip((edges[:, None] - starts.ravel()) / resolution, 0, 1).sum(axis=1)
+    assert_allclose(counts, np.diff(below), atol=1e-10)
+
+
 def test_histograms():
     x, weights = rng(0).uniform(0, 24, 50_000), rng(1).random(50_000)
     for options, numpy_options in (

@@ -10,8 +10,9 @@ _VALUES = Inputs(f"x = rng.standard_t(4.5, {_N})", _N)
 _ANGLES = Inputs(f"x = rng.vonmises(1, 4.5, {_N})", _N)
 # The first thousand stand for the million, so that a slow peer can be checked on those alone.
 _MASSES = Inputs(f"p = np.tile(rng.random(1000), {_N // 1000})", _N)
-_KAPPAS = Inputs(f"k = rng.lognormal(1, 2, {_N})", _N)
+_KAPPAS = Inputs(f"k = rng.uniform(0, 80, {_N})", _N)
 _RATIOS = Inputs(f"r = rng.uniform(0.001, 0.999, {_N})", _N)
+_BY_ROW = Inputs(f"x, loc = rng.normal(size=(2, {_N})); scale, shape = rng.lognormal(0.5, 1, (2, {_N}))", _N)
 _DRAWS = Inputs(f"n = {_N}", _N)
 _ROWS = Inputs(f"X = rng.normal(size=({_N}, 8)); S = np.eye(8) + 0.3; m = np.zeros(8)", _N)
 
@@ -31,6 +32,11 @@ def _logpdf(name: str, inputs: Inputs, laws: tuple[str, str], torch_setup: str) 
     row = _like_scipy(name, inputs, 2, laws, "law.logpdf(x)")
     # PyTorch approximates I0 to about 1e-7.
     return replace(row, peers=(*row.peers, by("torch", "law.log_prob(x)", torch_setup, 1e-6)))
+
+
+def _by_row(name: str, scipy_law: str, arguments: str) -> Row:
+    ours, theirs = f"bm.special.{name}({arguments})", f"stats.{scipy_law}.logpdf({arguments})"
+    return Row(f"{name}-by-row", _BY_ROW, 10, by("bellmix", ours), (by("scipy", theirs),))
 
 
 def _draws(name: str, law: str, numpy_call: str) -> Row:
@@ -70,6 +76,8 @@ ELEMENTWISE = Table(
             by("bellmix", "law.ppf(p)", _VON_MISES[0]),
             (by("scipy", "law.ppf(p[:1000])", _VON_MISES[1], share=1000 / _N),),
         ),
+        _by_row("t_logpdf", "t", "x, shape, loc, scale"),
+        _by_row("von_mises_logpdf", "vonmises", "x, shape, loc"),
         _draws("t-rvs", "law = bm.StudentT(4.5)", "rng.standard_t(4.5, n)"),
         _draws("von_mises-rvs", _VON_MISES[0], "rng.vonmises(0, 4.5, n)"),
         Row(

@@ -1,4 +1,5 @@
-// Times plain EM through bellmix's C++ interface. external.py describes the arguments and the output.
+// Times plain EM, or with no steps the default fit, through bellmix's C++ interface.
+// external.py describes the arguments and the output.
 
 #include <bellmix/bellmix.hpp>
 #include <chrono>
@@ -25,8 +26,11 @@ int main(int argc, char** argv) {
                                     .tol = 0,
                                     .max_iter = std::stoul(argv[6]),
                                     .accelerate = false};
+  const bool is_default = options.max_iter == 0;
+  if (is_default) bellmix::fit_mixture({values.data(), n, d}, k);  // Python's best time is a warm one too
   const auto start = std::chrono::steady_clock::now();
-  const bellmix::MixtureFit fit = bellmix::fit_mixture({values.data(), n, d}, k, options);
+  const bellmix::MixtureFit fit =
+      bellmix::fit_mixture({values.data(), n, d}, k, is_default ? bellmix::FitOptions{} : options);
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
   std::printf("%.9f %.17g\n", taken.count(), fit.log_likelihood / fit.n_samples);
 }

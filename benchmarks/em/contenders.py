@@ -14,6 +14,8 @@ BELLMIX_MEMORY = Contender("bellmix", ours.added_memory, "bellmix")
 
 SKLEARN = Contender("scikit-learn", partial(time_iteration, python_peers.scikit_learn), "sklearn")
 ONEDAL = Contender("oneDAL", partial(_before_convergence, python_peers.onedal), "daal4py")
+# On crisp clusters it stands still after two steps.
+ONEDAL_BRIEF = Contender("oneDAL", partial(time_iteration, python_peers.onedal, max_steps=2), "daal4py", tolerance=0)
 POMEGRANATE = Contender("pomegranate", partial(time_iteration, python_peers.pomegranate), "pomegranate")
 ARMADILLO = Contender("Armadillo", partial(_before_convergence, external.armadillo))
 MCLUST = Contender("mclust", partial(_before_convergence, external.mclust))

@@ -70,6 +70,12 @@ def from_cpp(problem: Problem) -> Fit:
     return external.prepare(cpp_program(source, "bellmix/fit.hpp", flags, [library]), problem)
 
 
+def _default_from_cpp(problem: Problem) -> Measurement:
+    fit = from_cpp(problem)
+    seconds, score = min((fit(0) for _ in range(5)), key=lambda run: run[0])
+    return Measurement(seconds, score())
+
+
 _IN_MEMORY = replace(BELLMIX, name="direct")
 _CPP = Contender("bellmix", partial(time_iteration, from_cpp))
 
@@ -88,6 +94,16 @@ INTERFACES = Table(
             1 / 1.5,
             Contender("bellmix", _on_cluster, "distributed"),
             (_IN_MEMORY,),
+        ),
+        *(
+            Row(
+                f"cpp-fit-{problem.name}",
+                problem,
+                1 / 1.1,
+                Contender("bellmix", _default_from_cpp, tolerance=1e-6),
+                (Contender("direct", partial(_whole, None, "fit"), "sklearn"),),
+            )
+            for problem in (Problem(272, 2, 2), Problem(50_000, 12, 6, gap=3))
         ),
         *(
             Row(f"cpp-iteration-{problem.name}", problem, 1 / 1.1, _CPP, (_IN_MEMORY,))

@@ -26,6 +26,7 @@ class Problem:
     family: Literal["gaussian", "t", "von_mises"] = "gaussian"
     covariance_type: str = "full"
     check_steps: int = 3
+    gap: float = 1  # multiplies the distances between the centres
 
     @property
     def name(self) -> str:
@@ -47,7 +48,7 @@ class Problem:
         """Returns the data, of shape (n, d), and the starting centres, of shape (k, d)."""
         rng = np.random.default_rng(0)
         spread = 3 / np.sqrt(self.d)
-        centres = rng.normal(0, spread, (self.k, self.d))
+        centres = rng.normal(0, spread * self.gap, (self.k, self.d))
         start = centres + rng.normal(0, spread / 4, centres.shape)
         data = np.empty((self.n, self.d))
         # Whole-array temporaries would set a peak of memory above that of the fit.

@@ -9,6 +9,7 @@ from benchmarks.em.contenders import (
     GMMX,
     MCLUST,
     ONEDAL,
+    ONEDAL_BRIEF,
     POMEGRANATE,
     PYCIRCSTAT2,
     SKLEARN,
@@ -41,6 +42,13 @@ ITERATION = Table(
         _iteration(Problem(272, 2, 2), None, ONEDAL, SKLEARN, POMEGRANATE),
     ),
     mean_target=7,
+)
+
+SEPARATED = Table(
+    "separated",
+    "One iteration on components that lie apart",
+    "ms",
+    (_iteration(Problem(200_000, 16, 256, check_steps=2, gap=8), 25, ONEDAL_BRIEF),),
 )
 
 FAMILIES = Table(

@@ -26,16 +26,16 @@ def _scikit_learn(task: Task, **settings: Any) -> Measurement:
     return Measurement(seconds, fit.score(X) * len(X))
 
 
-def _select_mixture(task: Task) -> Measurement:
+def _select_mixture(task: Task, forms: list[str] | str = _FORMS) -> Measurement:
     import bellmix as bm
 
     X = task.load()
-    seconds, selection = best_time(lambda: bm.select_mixture(X, _COUNTS, covariance_type=_FORMS))
+    seconds, selection = best_time(lambda: bm.select_mixture(X, _COUNTS, covariance_type=forms))
     return Measurement(seconds, -selection.best.bic / 2)
 
 
-def _mclust(task: Task) -> Measurement:
-    return peers.mclust(task.load(), _COUNTS, _FORMS, 0)
+def _mclust(task: Task, forms: list[str] = _FORMS) -> Measurement:
+    return peers.mclust(task.load(), _COUNTS, forms, 0)
 
 
 def _student_fit(task: Task, ours: bool) -> Measurement:
@@ -55,8 +55,9 @@ def _student_fit(task: Task, ours: bool) -> Measurement:
 # The default tol of 1e-8 a row leaves up to this much to a peer that happens to stop later.
 FIT_MIXTURE = Contender("bellmix", _fit_mixture, "bellmix", tolerance=1e-4)
 SKLEARN_THOROUGH = Contender("scikit-learn", partial(_scikit_learn, n_init=10, tol=1e-8, max_iter=1000), "sklearn")
-SKLEARN_DEFAULT = Contender("scikit-learn", _scikit_learn, "sklearn")
 SELECT_MIXTURE = Contender("bellmix", _select_mixture, "bellmix", tolerance=1e-4)
 MCLUST_GRID = Contender("mclust", _mclust)
+SELECT_ALL = Contender("bellmix", partial(_select_mixture, forms="all"), "bellmix", tolerance=1e-4)
+MCLUST_DEFAULT = Contender("mclust", partial(_mclust, forms=_FORMS + peers.MCLUST_LINKED_FORMS))
 STUDENT_FIT = Contender("bellmix", partial(_student_fit, ours=True), "bellmix")
 SCIPY_STUDENT_FIT = Contender("SciPy", partial(_student_fit, ours=False), "scipy")

@@ -20,6 +20,7 @@ MCLUST_FORMS = {
     "tied_diag": "EEI",
     "tied_spherical": "EII",
 }
+MCLUST_LINKED_FORMS = ["VEI", "EVI", "VEE", "EVE", "VVE", "EEV", "VEV", "EVV"]
 
 
 def scikit_learn(X: Array, task: Task, seed: int, **settings: Any) -> Any:
@@ -40,7 +41,7 @@ def _run_mclust(script: str, X: Array, *arguments: object) -> list[float]:
 
 def mclust(X: Array, counts: list[int], forms: list[str], seed: int, tol: float = 1e-5) -> Measurement:
     """The seconds of Mclust() on a grid, and the best model's log-likelihood less half its BIC penalty."""
-    models = ",".join(MCLUST_FORMS[form] for form in forms)
+    models = ",".join(MCLUST_FORMS.get(form, form) for form in forms)
     seconds, check = _run_mclust("mclust_fit.R", X, ",".join(map(str, counts)), models, seed, tol)
     return Measurement(seconds, check)
 

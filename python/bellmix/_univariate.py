@@ -87,7 +87,7 @@ class OnTurn(Univariate):
     def arc_probability(self, start: ArrayLike, end: ArrayLike) -> Any:
         """The mass met going up from `start` to `end`. Ends a whole turn apart give 1, and equal ends 0."""
         if is_lazy(start) or is_lazy(end):
-            return _dask.elementwise(self.arc_probability, start, end, ("start", "end"))
+            return _dask.elementwise(self.arc_probability, (start, end), ("start", "end"))
         check_same_order(start, end, ("start", "end"), (0, 1))
         starts, ends = np.broadcast_arrays(read(start, "start")[0], read(end, "end")[0])
         return self._core.arc_probability(starts.reshape(-1), ends.reshape(-1)).reshape(starts.shape)[()]

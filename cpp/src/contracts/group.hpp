@@ -52,7 +52,10 @@ struct Group {
   bool has_prior() const { return settings.objective == Objective::score || conjugate || !shrinkage.empty(); }
   // The least deviation in a column.
   double floor(size_t j) const {
-    return std::max(profiles[j].floor, settings.objective == Objective::finish ? profiles[j].ties.least_deviation : 0);
+    // A Cauchy law must be this much wider than a Gaussian to gain as little from sitting on a grid's points.
+    constexpr double kHeavyTailed = 1.25;
+    if (settings.objective != Objective::finish) return profiles[j].floor;
+    return std::max(profiles[j].floor, profiles[j].ties.least_deviation * (family->has(Role::tail) ? kHeavyTailed : 1));
   }
   const Kind& kind() const { return settings.multivariate ? family->table : family->sequence; }
   bool is_spherical() const { return form != nullptr && form->traits.spherical; }

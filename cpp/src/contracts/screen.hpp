@@ -24,7 +24,7 @@ class Screen {
    public:
     virtual ~Anchor() = default;
     // Lists the components that may matter to a block, rising. It lists none if it cannot tell.
-    virtual void select(Block& block, std::vector<size_t>& active) const = 0;
+    virtual void select(Block& block, std::vector<size_t>& active) = 0;
   };
 
   virtual ~Screen() = default;

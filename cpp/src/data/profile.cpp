@@ -44,10 +44,9 @@ void measure_gaps(const Overview& data, const std::vector<double>& sorted, doubl
   profile.step = tied && least < kInf ? least : 0;
 }
 
-// `place` maps a cell to where `sorted` has it. The ends of the range count, in case the glance saw one value alone.
+// `place` maps a cell to where `sorted` has it.
 template <class Place>
-Ties ties_of(const Overview& data, size_t column, const std::vector<double>& sorted, double magnitude,
-             const Place& place) {
+std::vector<Tally> counted(const Overview& data, size_t column, const std::vector<double>& sorted, const Place& place) {
   const Sample& glance = data.glance();
   std::vector<Tally> rows;
   rows.reserve(sorted.size() + 2);
@@ -59,8 +58,27 @@ Ties ties_of(const Overview& data, size_t column, const std::vector<double>& sor
   } else {
     for (const double value : sorted) rows.push_back({value, 1});
   }
-  const std::array<double, 2> ends = {place(data.range(column).low), place(data.range(column).high)};
-  if (sorted.front() == sorted.back()) {
+  return rows;
+}
+
+// A table of counts is described as its rows would be, by evenly spaced ones among them.
+std::vector<double> as_rows(const Overview& data, const std::vector<Tally>& rows, const std::vector<double>& sorted) {
+  constexpr double kMostRows = 1024;
+  if (!data.counts().weighted || !data.weights().are_copies || rows.empty()) return sorted;
+  double total = 0;
+  for (const Tally& row : rows) total += row.rows;
+  const double each = total / std::max(std::round(std::min(total, kMostRows)), real(rows.size()));
+  std::vector<double> values;
+  double passed = 0;
+  for (const Tally& row : rows) {
+    for (passed += row.rows; (real(values.size()) + 0.5) * each < passed;) values.push_back(row.value);
+  }
+  return values;
+}
+
+// The ends of the range count, in case the glance saw one value alone.
+Ties ties_of(std::vector<Tally> rows, const std::vector<double>& sorted, std::array<double, 2> ends, double magnitude) {
+  if (rows.empty() || rows.front().value == rows.back().value) {
     for (const double end : ends) rows.push_back({end, 1});
     std::ranges::sort(rows, {}, &Tally::value);
   }
@@ -77,9 +95,11 @@ ColumnProfile profile_line(const Overview& data, size_t column) {
     // Nothing but its size can give a constant a scale.
     profile.spread = profile.floor = profile.local_spread = kFloorShare * (range.low == 0 ? 1 : std::abs(range.low));
   } else {
-    std::vector<double> sorted = observed_values(data, column);
-    if (sorted.empty()) sorted = {range.low, range.high};
-    sort(sorted);
+    std::vector<double> seen = observed_values(data, column);
+    if (seen.empty()) seen = {range.low, range.high};
+    sort(seen);
+    std::vector<Tally> rows = counted(data, column, seen, std::identity());
+    const std::vector<double> sorted = as_rows(data, rows, seen);
     profile.centre = quantile(sorted, 0.5);
     profile.spread = (quantile(sorted, 0.75) - quantile(sorted, 0.25)) / 1.349;
     if (profile.spread <= 8 * kEpsilon * std::abs(profile.centre)) {
@@ -88,8 +108,9 @@ ColumnProfile profile_line(const Overview& data, size_t column) {
     if (profile.spread == 0) profile.spread = (range.high - range.low) / real(sorted.size());
     const double local = local_spread(sorted);
     profile.local_spread = local > 0 ? std::min(local, profile.spread) : profile.spread;
-    measure_gaps(data, sorted, std::abs(profile.centre) + profile.local_spread, profile);
-    profile.ties = ties_of(data, column, sorted, std::abs(profile.centre) + profile.local_spread, std::identity());
+    measure_gaps(data, seen, std::abs(profile.centre) + profile.local_spread, profile);
+    profile.ties =
+        ties_of(std::move(rows), sorted, {range.low, range.high}, std::abs(profile.centre) + profile.local_spread);
   }
   if (profile.spread < 1e-300) fail(data.describe(column), " of X varies by less than 1e-300: rescale it");
   if (range.high - range.low > 1e100 * profile.local_spread) {
@@ -137,13 +158,15 @@ ColumnProfile profile_angle(const Overview& data, size_t column, const Circle& c
   for (double& angle : offsets) angle -= origin;
   kernels().wrap(offsets.data(), offsets.size(), -turn.period / 2, turn.period, offsets.data());
   sort(offsets);
-  profile.centre = origin + quantile(offsets, 0.5);
-  profile.spread = (quantile(offsets, 0.75) - quantile(offsets, 0.25)) / 1.349;
+  const auto offset = [&](double angle) { return wrapped(angle - origin, {turn.period, -turn.period / 2}); };
+  std::vector<Tally> rows = counted(data, column, offsets, offset);
+  const std::vector<double> sorted = as_rows(data, rows, offsets);
+  profile.centre = origin + quantile(sorted, 0.5);
+  profile.spread = (quantile(sorted, 0.75) - quantile(sorted, 0.25)) / 1.349;
   if (profile.spread <= 8 * kEpsilon * (largest + turn.period)) profile.spread = turn.period / 100;
   profile.local_spread = profile.spread;
   measure_gaps(data, offsets, largest + turn.period, profile);
-  const auto offset = [&](double angle) { return wrapped(angle - origin, {turn.period, -turn.period / 2}); };
-  profile.ties = ties_of(data, column, offsets, largest + turn.period, offset);
+  profile.ties = ties_of(std::move(rows), sorted, {offset(range.low), offset(range.high)}, largest + turn.period);
   return profile;
 }
 

@@ -12,6 +12,9 @@ constexpr size_t kWarmUp = 2;
 // A direction that no step has explored yet is assumed to be up to this many EM steps long.
 constexpr double kUnseenSlowness = 30;
 
+constexpr double kSame = 1e-11;
+constexpr size_t kWide = 1000;  // coordinates
+
 }  // namespace
 
 Ascent::Ascent(Model start, const Source& source, bool accelerate)
@@ -37,10 +40,10 @@ bool Ascent::try_along(const std::vector<double>& direction, double length) {
 }
 
 bool Ascent::extrapolate() {
+  if (iterations_ < kWarmUp) return false;
   const double em_slope = dot(here_.gradient, here_.em_step);
   const double slope = dot(here_.gradient, direction_);
-  if (iterations_ < kWarmUp || (quasi_newton_.is_empty() && stretch_ == 1) || !(em_slope > evaluation_.error))
-    return false;
+  if ((quasi_newton_.is_empty() && stretch_ == 1) || !(em_slope > evaluation_.error)) return false;
   const double length = std::min(stretch_, reach_ * em_slope / slope);
   if (try_along(direction_, length)) {
     if (length < stretch_) reach_ *= 4;
@@ -70,6 +73,7 @@ bool Ascent::plain_step() {
 }
 
 void Ascent::step() {
+  if (is_fixed_) return void(++iterations_);
   const bool bold = accelerate_ && (extrapolate() || try_along(here_.em_step, 1));
   if (!bold && !plain_step()) {
     fall_ = kInf;
@@ -99,9 +103,9 @@ void Ascent::record_estimate(double estimate, bool certain) {
 }
 
 // With every row in one component, the M-step is exact and repeats itself. Wide gradients cost more than such a pass.
+bool Ascent::is_crisp_and_wide() const { return statistics_.log_certainty() >= -kSame && trial_.size() >= kWide; }
+
 bool Ascent::is_fixed_point() const {
-  constexpr double kSame = 1e-11;
-  if (statistics_.log_certainty() < -kSame || trial_.size() < 1000) return false;
   double moved = 0;
   for (size_t i = 0; i < trial_.size(); ++i) moved += square(here_.em_step[i] - here_.at[i]);
   return moved < square(kSame);
@@ -112,7 +116,9 @@ void Ascent::plan(bool moved) {
   for (auto* vector : {&here_.at, &here_.gradient, &here_.em_step}) vector->resize(trial_.size());
   model_.read(here_.at.data());
   model_.maximise(statistics_, Step::bold, here_.em_step.data());
-  if (is_fixed_point()) {
+  is_fixed_ = is_crisp_and_wide() && is_fixed_point();
+  const bool skips_gradient = is_fixed_ || (is_crisp_and_wide() && !moved);
+  if (skips_gradient) {
     std::ranges::fill(here_.gradient, 0.0);
   } else {
     model_.gradient(statistics_, here_.gradient.data());
@@ -121,6 +127,7 @@ void Ascent::plan(bool moved) {
     here_.em_step[i] -= here_.at[i];
     if (here_.em_step[i] == 0) here_.gradient[i] = 0;
   }
+  if (skips_gradient) return record_estimate(is_fixed_ ? 0 : kInf, true);
   const bool convex = moved && iterations_ >= kWarmUp && !quasi_newton_.learn(before_, here_);
   stretch_ = convex ? std::min(2 * stretch_, 1e6) : 1;
   quasi_newton_.direction(here_, direction_);

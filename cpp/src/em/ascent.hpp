@@ -30,6 +30,7 @@ class Ascent {
   bool try_along(const std::vector<double>& direction, double length);
   bool extrapolate();
   bool plain_step();
+  bool is_crisp_and_wide() const;
   bool is_fixed_point() const;
   void plan(bool moved);
   void record_estimate(double estimate, bool certain);
@@ -52,6 +53,7 @@ class Ascent {
 
   size_t iterations_ = 0;
   size_t passes_ = 0;
+  bool is_fixed_ = false;
   bool has_failed_ = false;
   double fall_ = 0;
   double last_gain_ = kInf;

@@ -18,7 +18,7 @@ constexpr double kStill = 1e-3;  // of tol
 }  // namespace
 
 Solution final_run(const Problem& problem, const FitOptions& options, Model start,
-                   const std::function<void(const Ascent&)>& before_step) {
+                   const std::function<void(const Ascent&)>& before_step, double slack) {
   Ascent run(std::move(start), problem.data.source(), problem.runs.accelerate && !options.last_change_from);
   const double initial = run.evaluation().log_likelihood;
   if (!(initial > -1e300)) {
@@ -42,8 +42,8 @@ Solution final_run(const Problem& problem, const FitOptions& options, Model star
       reason = StopReason::callback;
     const bool is_creeping = problem.runs.accelerate && run.evaluation().value() / rows - mean > kStill * options.tol;
     const double caution = is_creeping ? std::clamp(real(history.size()) / kQuickRun, 1.0, kMostCaution) : 1;
-    const bool ended =
-        options.last_change_from ? std::abs(change) < options.tol : caution * run.remaining_gain() < options.tol * rows;
+    const bool ended = options.last_change_from ? std::abs(change) < options.tol
+                                                : run.remaining_gain() < std::max(options.tol * rows / caution, slack);
     if (ended) reason = run.fall() > options.tol * rows ? StopReason::stalled : StopReason::converged;
   }
   return {run.model(),

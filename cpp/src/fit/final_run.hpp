@@ -20,6 +20,6 @@ struct Solution {
 };
 
 Solution final_run(const Problem& problem, const FitOptions& options, Model start,
-                   const std::function<void(const Ascent&)>& before_step = nullptr);
+                   const std::function<void(const Ascent&)>& before_step = nullptr, double slack = 0);
 
 }  // namespace bellmix

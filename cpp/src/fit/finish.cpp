@@ -8,6 +8,7 @@
 #include "fit/point_masses.hpp"
 #include "fit/stand_ins.hpp"
 #include "search/policy.hpp"
+#include "search/trial.hpp"
 
 namespace bellmix {
 namespace {
@@ -64,6 +65,12 @@ class Finish {
     return model;
   }
 
+  double slack() const {
+    if (step_cost(scored_, problem_.data.usable_rows()) < policy::budget::kLongPass) return 0;
+    const double shrunk = real(std::ranges::count_if(treatments_[0], &Treatment::is_shrunk));
+    return kSlackEach * real(scored_.free_parameters()) * shrunk / real(problem_.components());
+  }
+
   // Releases those that the score left nearly empty, and the run filled. False if there are none.
   bool release_grown(const Solution& solution) {
     bool changed = false;
@@ -81,10 +88,16 @@ class Finish {
   bool learn_from(const Solution& solution, bool shrink_all) {
     bool changed = false;
     for (size_t g = 0; g < treatments_.size(); ++g) {
+      // Where several ran short of rows, the next run would only bring the turn of others.
+      const auto failures = std::ranges::count_if(first_indices(problem_.components()),
+                                                  [&](size_t k) { return has_failed(solution, g, k); });
+      const double safe_rows = failures >= kManyFailures ? kGrown * scored_.terms()[g].part->rows_needed() : 0;
       for (size_t k = 0; k < problem_.components(); ++k) {
+        const bool is_at_risk =
+            solution.statistics.totals()[k] < safe_rows && !is_narrow_[g][k] && treatments_[g][k].masses.empty();
         const Treatment before = treatments_[g][k];
         if (has_taken_rows(solution, k)) blur_masses(g, k);
-        if (shrink_all || has_failed(solution, g, k)) shrink(g, k);
+        if (shrink_all || is_at_risk || has_failed(solution, g, k)) shrink(g, k);
         blur_ties(solution, g, k);
         changed = changed || !(treatments_[g][k] == before);
       }
@@ -186,7 +199,8 @@ class Finish {
 Solution finish(const Problem& problem, const FitOptions& options, Model scored, Statistics statistics) {
   Finish plan(problem, std::move(scored), std::move(statistics));
   for (int attempt = 1;; ++attempt) {
-    Solution solution = final_run(problem, options, plan.start());
+    Solution solution =
+        final_run(problem, options, plan.start(), nullptr, options.tol < FitOptions{}.tol ? 0 : plan.slack());
     if (attempt > kAttempts || solution.stop_reason == StopReason::callback) return solution;
     const bool released = attempt == 1 && plan.release_grown(solution);
     if (!plan.learn_from(solution, false) && !released) return solution;

@@ -22,6 +22,14 @@ bool is_worthwhile(const Problem& problem, size_t directions) {
   return group.columns.size() >= least && rows > 2 * directions && step_cost(problem.start, rows) > kLeastStep;
 }
 
+// Counts, flags and pixels that are mostly one value have a tiny spread, which would let their rare values set the
+// axes.
+Metric metric_for(const Problem& problem) {
+  const std::vector<ColumnProfile>& columns = problem.specification().groups[0]->profiles;
+  const auto tied = std::ranges::count_if(columns, [](const ColumnProfile& column) { return column.ties.blur > 0; });
+  return 2 * static_cast<size_t>(tied) > columns.size() ? Metric::range : Metric::spread;
+}
+
 // A projection turns any other form into a full one.
 FitOptions options_in_projection(const Problem& problem) {
   const Group& group = *problem.specification().groups[0];
@@ -45,7 +53,7 @@ std::optional<ProjectedStart> projected_start(const Problem& problem, Effort eff
   const Arena arena(problem.data.sample(std::min(size, problem.data.usable_rows()), stream.next()));
   const size_t rows = arena.sample.size();
   const std::vector<double> cells = principal_coordinates(
-      Embedding(arena.sample, problem.specification(), Metric::spread), directions, stream.branch(0));
+      Embedding(arena.sample, problem.specification(), metric_for(problem)), directions, stream.branch(0));
 
   const Observations projected = Observations(cells.data(), rows, {{directions}})
                                      .with(Channel::weights, (*arena.weighted.rows())[Channel::weights]);
@@ -62,7 +70,7 @@ std::optional<ProjectedStart> projected_start(const Problem& problem, Effort eff
   score_rows(found.model.joint(), projected, {.labels = likeliest.data()});
   return ProjectedStart{
       impose_partition(problem.start, arena, {likeliest.begin(), likeliest.end()}, problem.components()),
-      found.is_conclusive};
+      found.verdict >= Verdict::likely};
 }
 
 }  // namespace bellmix

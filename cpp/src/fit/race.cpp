@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "families/registry.hpp"
 #include "fit/candidates.hpp"
 #include "fit/conversion.hpp"
 #include "fit/selector.hpp"
@@ -41,19 +42,56 @@ Selector::Entry Selector::scored(const Chain& chain, const Entry& on_sample) con
   return fitted(problem, chain.options, Effort::follow, {nullptr, {std::move(model)}});
 }
 
+// A cluster that the sample missed may have a shape of its own, so it is sought in the form that frees the matrices.
+Selector::Chain& Selector::freed(Chain& chain) {
+  const FormTraits& traits = form_of(chain.options.covariance_type).traits;
+  const CovarianceType form = traits.correlated ? CovarianceType::full : CovarianceType::diag;
+  for (Chain& other : chains_) {
+    if (chain.can_start_from(other) && other.options.covariance_type == form) return other;
+  }
+  return chain;
+}
+
 bool Selector::try_next_count(const std::vector<size_t>& counts) {
   const auto [chain, best] = ranked()[0];
   if (std::exchange(best->has_successor, true)) return false;
   const auto listed = std::ranges::upper_bound(counts, best->count());
   const size_t next = chooses_counts_ || listed == counts.end() ? best->count() + 1 : *listed;
   if (next > (chooses_counts_ ? most_components(data_, chain->options) : counts.back())) return false;
-  const Hints hints{next == best->count() + 1 ? &best->model : nullptr};
-  chain->enter(fitted(problem_for(data_, next, chain->options), chain->options, Effort::quick, hints));
+  Chain& searched = freed(*chain);
+  const Model lead =
+      converted(best->model, problem_for(data_, best->count(), searched.options).start, data_.is_table());
+  const Hints hints{next == best->count() + 1 ? &lead : nullptr};
+  Entry found = fitted(problem_for(data_, next, searched.options), searched.options, Effort::quick, hints);
+  const double gain = found.fit.log_likelihood - best->fit.log_likelihood;
+  if (&searched != chain && gain > kClearFall) chain->enter(followed(*chain, {&found}));
+  searched.enter(std::move(found));
+  return true;
+}
+
+// A larger count can win for a rare cluster that one of its components happened on, with another to spare.
+bool Selector::try_previous_count(size_t counts_seen) {
+  const auto [chain, best] = ranked()[0];
+  const size_t count = best->count() - 1;
+  const Entry* before = chain->at(count);
+  if (count <= counts_seen || before == nullptr || before->stage != Stage::scored ||
+      best->model.specification().singles_out_components())
+    return false;
+  Statistics statistics;
+  data_.source().statistics(best->model, {.removal_costs = true, .needs_sums = false}, statistics);
+  std::vector<size_t> order = first_indices(best->count());
+  std::ranges::stable_sort(order, std::greater(), [&](size_t k) { return statistics.removal_costs()[k]; });
+  Hints hints;
+  for (size_t i = 0; i < std::min(kRemovalsTried, order.size()); ++i) {
+    std::swap(order[count - i], order[count]);
+    hints.guesses.push_back(best->model.reordered(order));  // whose last is left out
+  }
+  chain->enter(fitted(problem_for(data_, count, chain->options), chain->options, Effort::follow, hints));
   return true;
 }
 
 // A fit to m of n rows falls short on them all by about n / m in the criterion, for each parameter.
-bool Selector::try_rivals(size_t sample_rows) {
+bool Selector::try_rivals(size_t sample_rows, size_t counts_seen) {
   const auto [winner, best] = ranked()[0];
   const double shortfall = kShortfall * real(data_.usable_rows()) / real(sample_rows);
   std::vector<std::pair<Chain*, Entry>> rivals;
@@ -67,7 +105,9 @@ bool Selector::try_rivals(size_t sample_rows) {
           entry.stage == Stage::scored && entry.count() <= best->count() && hope(entry) > best->standing.score;
       if (is_open && (likeliest == nullptr || hope(entry) > hope(*likeliest))) likeliest = &entry;
     }
-    const bool is_missing = chain.at(best->count()) == nullptr && chain.can_start_from(*winner);
+    const Entry* own = chain.at(best->count());
+    const bool is_behind = own == nullptr || (own->stage == Stage::scored && best->count() > counts_seen);
+    const bool is_missing = is_behind && chain.can_start_from(*winner);
     if (is_missing) rivals.emplace_back(&chain, followed(chain, {best}));
     if (!is_missing && likeliest != nullptr) rivals.emplace_back(&chain, followed(chain, {likeliest}));
   }
@@ -78,7 +118,7 @@ bool Selector::try_rivals(size_t sample_rows) {
 bool Selector::race(const std::vector<size_t>& counts) {
   const size_t size =
       std::max({kLeastRacedRows, kRacedRowsPerColumn * data_.width(), kRacedRowsPerCount * counts.back()});
-  if (data_.usable_rows() <= policy::samples::kWholeAtFirst * size || chains_[0].options.n_init) return false;
+  if (data_.usable_rows() <= kLeastRacedSamples * size || chains_[0].options.n_init) return false;
   const Sample sample = data_.sample(size, chains_[0].options.seed);
   MemorySource source(sample.rows());
   std::vector<FitOptions> variants;
@@ -96,10 +136,12 @@ bool Selector::race(const std::vector<size_t>& counts) {
   parallel_for(chains_.size(), is_parallel ? kInf : 0, [&](size_t i) {
     for (const Entry& entry : first->chains_[i].entries) chains_[i].enter(scored(chains_[i], entry));
   });
+  const size_t counts_seen = first->ranked()[0].entry->count();
   for (bool goes_on = true; goes_on;) {
     const Place best = ranked()[0];
     if (best.entry->stage == Stage::scored) best.chain->enter(followed(*best.chain, {best.entry}));
-    goes_on = try_next_count(counts) || try_rivals(sample.size()) || settle();
+    goes_on =
+        try_previous_count(counts_seen) || try_rivals(sample.size(), counts_seen) || try_next_count(counts) || settle();
   }
   return true;
 }

@@ -74,10 +74,33 @@ void Selector::drop_unsupported(Chain& chain) const {
   }
 }
 
+// On few rows BIC cannot afford correlations, and a form without them cuts a slanted cluster in two instead. So such a
+// count does not win if a form with correlations has fewer components and a lower AIC.
+void Selector::drop_stand_ins() {
+  const auto can_turn = [](const Entry& entry) { return entry.model.specification().groups[0]->has_correlations(); };
+  std::vector<const Entry*> turning;
+  for (const Chain& chain : chains_) {
+    for (const Entry& entry : chain.entries) {
+      if (can_turn(entry) && !entry.is_dropped && entry.standing.collapsed == 0) turning.push_back(&entry);
+    }
+  }
+  for (Chain& chain : chains_) {
+    for (Entry& entry : chain.entries) {
+      const auto is_beaten = [&](const Entry* other) { return entry.standing.beats(other->standing); };
+      const auto explains = [&](const Entry* other) {
+        return other->count() < entry.count() && other->fit.aic < entry.fit.aic;
+      };
+      if (!can_turn(entry) && std::ranges::all_of(turning, is_beaten) && std::ranges::any_of(turning, explains))
+        entry.is_dropped = true;
+    }
+  }
+}
+
 std::vector<Selector::Place> Selector::places() {
+  for (Chain& chain : chains_) drop_unsupported(chain);
+  if (chooses_counts_) drop_stand_ins();
   std::vector<Place> all;
   for (Chain& chain : chains_) {
-    drop_unsupported(chain);
     for (Entry& entry : chain.entries) {
       if (!entry.is_dropped) all.push_back({&chain, &entry});
     }

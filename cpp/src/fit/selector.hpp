@@ -64,6 +64,7 @@ class Selector {
   std::vector<Place> places();
   std::vector<Place> ranked();
   void drop_unsupported(Chain& chain) const;
+  void drop_stand_ins();
   Entry entry_of(const FitOptions& options, Solution solution, Stage stage) const;
   Entry fitted(const Problem& problem, const FitOptions& options, Effort effort, const Hints& hints) const;
   // Runs from other fits with as many components, which may be of other forms or rows.
@@ -80,8 +81,10 @@ class Selector {
 
   void screen_until_past_best(const std::vector<size_t>& counts);
   Entry scored(const Chain& chain, const Entry& on_sample) const;
+  Chain& freed(Chain& chain);
+  bool try_previous_count(size_t counts_seen);
   bool try_next_count(const std::vector<size_t>& counts);
-  bool try_rivals(size_t sample_rows);
+  bool try_rivals(size_t sample_rows, size_t counts_seen);
 
   const Dataset& data_;
   Candidates candidates_;

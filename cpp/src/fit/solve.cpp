@@ -77,7 +77,7 @@ class Solver {
       Solution solution = run(under(Objective::finish, best.model));
       if (is_determined(solution) || solution.stop_reason == StopReason::callback) return solution;
     }
-    const Statistics statistics = statistics_of(best.model);
+    const Statistics statistics = best.statistics ? *best.statistics : statistics_of(best.model);
     // Beside a true point mass the likelihood has no highest value, so the score decides.
     if (wants_likelihood)
       return run(masses_to_pin(problem_.data, best.model, statistics).empty() ? by_likelihood().model : plain());
@@ -98,7 +98,9 @@ class Solver {
     if (!start) return search_for_start(scored, effort, hints);
     if (start->is_conclusive) {
       if (is_plainly_determined(start->model)) return {std::move(start->model), {}};
-      Optimum end = climb(scored, start->model);
+      // Crisp clusters are where they will stay.
+      Optimum end = look_at(scored, start->model);
+      if (end.overlap > policy::verdict::kCrispOverlap) end = climb(scored, std::move(end.model));
       if (end.is_sound()) return end;
     }
     return search_for_start(scored, std::min(effort, Effort::check), {nullptr, {std::move(start->model)}});

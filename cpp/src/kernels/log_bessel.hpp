@@ -41,8 +41,31 @@ BELLMIX_INLINE Vec log_debye_factor(Vec order, Vec radius) {
   return xsimd::log1p(sum) - 0.5 * (1.8378770664093456 + log_normal(radius));
 }
 
+// Of order 0, the coefficient of q^k is 1 / k!^2.
+struct ZeroOrderSeries {
+  double cells[kBesselSeriesTerms + 1] = {1};
+
+  constexpr ZeroOrderSeries() {
+    for (size_t k = 1; k <= kBesselSeriesTerms; ++k) cells[k] = cells[k - 1] / static_cast<double>(k * k);
+  }
+};
+constexpr ZeroOrderSeries kZeroOrder;
+
+// The even and odd terms make two short chains.
+BELLMIX_INLINE Vec zero_order_series(Vec q) {
+  const Vec q2 = q * q;
+  Vec odd(0.0);
+  Vec even(0.0);
+  for (size_t k = kBesselSeriesTerms; k >= 2; k -= 2) {
+    even = xsimd::fma(even, q2, Vec(kZeroOrder.cells[k]));
+    odd = xsimd::fma(odd, q2, Vec(kZeroOrder.cells[k - 1]));
+  }
+  return q * xsimd::fma(even, q, odd);
+}
+
 // I(v, x) v! / (x / 2)^v - 1, in q = x^2 / 4. Horner's rule runs on a fraction, so that one division serves all terms.
 BELLMIX_INLINE Vec bessel_series(Vec order, Vec q) {
+  if (xsimd::all(order == 0.0)) return zero_order_series(q);
   Vec numerator(1.0);
   Vec denominator(1.0);
   for (size_t term = kBesselSeriesTerms; term >= 2; --term) {

@@ -24,6 +24,21 @@ void in_pieces(Range all, size_t piece, double cycles, const Work& work) {
                [&](size_t i) { work(Range{all.first + i * piece, std::min(all.first + (i + 1) * piece, all.end)}); });
 }
 
+// Starts have no correlations, and wide ones are worth the test.
+bool is_wide_diagonal(const double* packed, size_t width) {
+  for (size_t i = 1; i < width && width > kPanel; ++i) {
+    if (std::any_of(packed + triangle(i), packed + triangle(i) + i, [](double cell) { return cell != 0; }))
+      return false;
+  }
+  return width > kPanel;
+}
+
+template <class Entry>
+void fill_diagonal(size_t width, double* packed, const Entry& entry) {
+  std::fill_n(packed, triangle(width), 0.0);
+  for (size_t j = 0; j < width; ++j) packed[triangle(j) + j] = entry(triangle(j) + j);
+}
+
 bool try_cholesky(const CholeskyTask& task, size_t width) {
   for (size_t first = 0; first < width; first += kPanel) {
     const Range panel{first, std::min(first + kPanel, width)};
@@ -55,6 +70,7 @@ bool plain_cholesky(const double* matrix, size_t width, double inflation, double
 }
 
 void invert_triangle(const double* factor, size_t width, double* inverse) {
+  if (is_wide_diagonal(factor, width)) return fill_diagonal(width, inverse, [&](size_t at) { return 1 / factor[at]; });
   in_pieces({0, width}, kPanel, product_cycles(width),
             [&](Range columns) { kernels().invert_columns(factor, width, columns, inverse); });
 }
@@ -70,6 +86,8 @@ void factor_gradient(const double* whitener, const double* scatter, double count
 }
 
 void transposed_product(const double* a, const double* b, size_t width, double* product) {
+  if (is_wide_diagonal(a, width) && is_wide_diagonal(b, width))
+    return fill_diagonal(width, product, [&](size_t at) { return a[at] * b[at]; });
   in_pieces({0, width}, kBand, product_cycles(width),
             [&](Range rows) { kernels().transposed_product(a, b, width, rows, product); });
 }

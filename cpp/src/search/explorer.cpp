@@ -8,6 +8,11 @@ namespace bellmix {
 
 using namespace policy;  // NOLINT(google-build-using-namespace)
 
+void Explorer::keep_runs_within(const Budget& allowed) {
+  const auto affordable = static_cast<size_t>(budget::kRunShare * allowed.most_cost / pass_cost());
+  if (allowed.may_conclude) iterations_ = std::min(iterations_, std::max(affordable, runs::kLeastIterations));
+}
+
 void Explorer::try_models(const std::vector<Model>& models) {
   run_wave(models.size(), [&](size_t i) { return models[i]; });
 }
@@ -17,18 +22,45 @@ void Explorer::follow(const Model& lead) {
   if (!finalists_[0].is_sound()) try_repairs(repairs::kToMendLead);
 }
 
+// A start with two components in one cluster creeps for many steps, so among many components it is mended first.
+void Explorer::begin(const Budget& allowed) {
+  const size_t iterations = iterations_;
+  const bool mends_early = allowed.may_conclude && problem_.components() >= budget::kFewComponents;
+  if (mends_early) iterations_ = runs::kFirstLook / 2;
+  try_starts(std::min(verdict::kFirstStarts, allowed.most_starts));
+  while (mends_early && !finalists_[0].finished && cost_ < allowed.most_cost && try_clear_repairs()) {
+  }
+  iterations_ = iterations;
+  if (!mends_early || finalists_[0].finished) return;
+  const Model lead = finalists_[0].model;
+  run_wave(1, [&](size_t /*i*/) { return lead; }, true);
+  hits_ = 1;
+}
+
+double Explorer::surge_cost(const Budget& allowed) const {
+  const double added =
+      std::max(budget::kSurge * budget::kFlat * share_of_budget(problem_), budget::kMostSurgePasses * pass_cost());
+  return std::min(budget::kSurge * allowed.most_cost, allowed.most_cost + added);
+}
+
 void Explorer::explore(const Budget& allowed) {
-  if (finalists_.empty()) try_starts(std::min(verdict::kFirstStarts, allowed.most_starts));
+  if (finalists_.empty()) begin(allowed);
   size_t idle = 0;  // waves since the last gain
   bool surging = false;
   while (!problem_.runs.is_stopped()) {
-    const bool spent = cost_ >= allowed.most_cost * (surging ? budget::kSurge : 1) ||
+    const bool spent = cost_ >= (surging ? surge_cost(allowed) : allowed.most_cost) ||
                        (idle >= allowed.patience && cost_ >= allowed.least_cost);
-    if (spent && starts_ >= allowed.least_starts) return;
-    if (allowed.may_conclude && is_conclusive()) {
+    const bool owes_a_look = repair_count_ == 0 && allowed.patience > 0 && allowed.may_conclude && can_repair();
+    if (spent && starts_ >= allowed.least_starts && !owes_a_look) return;
+    if (const Verdict found = judge(allowed); found != Verdict::open) {
       finalists_.erase(finalists_.begin() + 1, finalists_.end());
-      finalists_[0].is_conclusive = true;
+      finalists_[0].verdict = found;
       return;
+    }
+    if (wants_only_cuts(allowed)) {
+      repairs_.value().drop_moves();
+      examined_repairs();
+      continue;
     }
     const double before = finalists_[0].value();
     bool improved = allowed.may_conclude && try_clear_repairs();
@@ -39,7 +71,7 @@ void Explorer::explore(const Budget& allowed) {
       const bool starting = starts_ < allowed.least_starts || (wants_starts && starts_turn);
       if (!starting && !can_repair()) return;
       improved = starting && try_starts(std::min(kWave - starts_ % kWave, allowed.most_starts - starts_));
-      const bool may_end = starting && allowed.may_conclude && is_conclusive();
+      const bool may_end = starting && judge(allowed) != Verdict::open;
       improved = (!spent && !may_end && try_repairs(kWave)) || improved;
     }
     idle = improved ? 0 : idle + 1;
@@ -53,20 +85,40 @@ void Explorer::explore(const Budget& allowed) {
 // An optimum is improved by splitting one component and giving up another. If every split gains little beside what any
 // component would lose, only a wholly different partition could be better, which crisp clusters or agreeing starts rule
 // out. If no split gains more than chance does, the model already describes the rows.
-bool Explorer::is_conclusive() {
+Verdict Explorer::judge(const Budget& allowed) {
   using namespace verdict;  // NOLINT(google-build-using-namespace)
-  if (!can_repair() || !finalists_[0].is_sound() || problem_.specification().holds_for_one()) return false;
+  if (!allowed.may_conclude || !can_repair() || !finalists_[0].is_sound() || problem_.specification().holds_for_one())
+    return Verdict::open;
+  // Loadings have optima of their own within a component, which only fresh starts find.
+  const FormDescriptor* form = problem_.specification().groups[0]->form;
+  if (form != nullptr && form->traits.low_rank && cost_ < kPatientShare * allowed.most_cost) return Verdict::open;
   const auto [gain, loss, chance] = examined_repairs().findings();
   const Optimum& best = finalists_[0];
   const double rows_each = sample().total_weight() / real(problem_.components());
-  const bool is_credible = rows_each >= kCredibleRows * best.model.terms()[0].part->rows_needed();
-  const bool all_needed = loss > chance;
+  const double supply = rows_each / best.model.terms()[0].part->rows_needed();
+  const bool is_rich = supply >= 1;
+  const bool agree = hits_ >= std::max(kAgreeingStarts, starts_ / 2);
+  const bool is_crisp =
+      supply >= kCredibleRows && best.overlap < (agree && supply > finish::kGrown ? kAgreedOverlap : kCrispOverlap);
+  const bool all_needed =
+      loss > std::max(std::min(chance, gain / kOutOfReach), is_crisp ? kLeastCrispLoss : kLeastLoss);
   const bool is_out_of_reach = all_needed && gain - chance < kOutOfReach * loss;
-  if (is_out_of_reach && is_credible && best.overlap < kCrispOverlap) return true;
-  if (problem_.specification().objective() != Objective::score) return false;
-  if (is_out_of_reach && hits_ >= std::max(kAgreeingStarts, starts_ / 2)) return true;
-  const bool is_rich = rows_each >= best.model.terms()[0].part->rows_needed();
-  return is_rich && quiet_rounds_ >= (all_needed ? kQuietRounds : kQuietRoundsWithSpare);
+  const Verdict sure = loss > kFirmLoss ? Verdict::firm : Verdict::likely;
+  const bool has_worked = cost_ >= (is_rich ? kLeastCost : kLeastCostOnFewRows);
+  const bool is_scored = problem_.specification().objective() == Objective::score;
+  if (is_out_of_reach && is_crisp && (sure == Verdict::firm || (is_scored && (is_rich || has_worked)))) return sure;
+  if (!is_scored || !has_worked) return Verdict::open;
+  if (is_out_of_reach && (allowed.is_vouched || agree || cost_ > kPatientShare * allowed.most_cost)) return sure;
+  const size_t rounds = all_needed ? kQuietRounds : kQuietRoundsWithSpare;
+  return is_rich && quiet_rounds_ >= rounds ? (is_out_of_reach ? sure : Verdict::quiet) : Verdict::open;
+}
+
+// Once starts agree and no split gains, runs would only trade one flat optimum for another. Other cuts may still find a
+// spike, and the verdict follows them.
+bool Explorer::wants_only_cuts(const Budget& allowed) const {
+  return allowed.may_conclude && problem_.specification().objective() == Objective::score && repairs_ &&
+         quiet_rounds_ > 0 && quiet_rounds_ < verdict::kQuietRoundsWithSpare && cost_ < allowed.most_cost &&
+         (allowed.is_vouched || (starts_ >= kWave && hits_ >= verdict::kAgreeingStarts));
 }
 
 void Explorer::reassign_rows(const Budget& allowed) {
@@ -74,9 +126,11 @@ void Explorer::reassign_rows(const Budget& allowed) {
   const Family& family = *first.terms()[0].part;
   const double fewest = std::ranges::min(first.weights()) * sample().total_weight();
   if (!family.group().has_correlations() || fewest >= family.rows_needed() || !can_repair() ||
-      finalists_[0].is_conclusive)
+      finalists_[0].verdict == Verdict::firm)
     return;
-  for (size_t wave = 0, idle = 0; wave < budget::kMostFoldWaves && idle < budget::kLeastPatience; ++wave) {
+  const size_t patience = finalists_[0].verdict == Verdict::open ? budget::kLeastPatience : 1;
+  const Verdict verdict = finalists_[0].verdict;
+  for (size_t wave = 0, idle = 0; wave < budget::kMostFoldWaves && idle < patience; ++wave) {
     const bool improved = run_wave(kWave, [&](size_t fold) {
       Stream stream = stream_.branch(wave).branch(kWave);
       std::vector<size_t> kept;
@@ -89,7 +143,8 @@ void Explorer::reassign_rows(const Budget& allowed) {
       return run.model();
     });
     idle = improved ? 0 : idle + 1;
-    if ((!improved && cost_ > allowed.most_cost) || problem_.runs.is_stopped()) return;
+    finalists_[0].verdict = verdict;
+    if (cost_ > (improved ? surge_cost(allowed) : allowed.most_cost) || problem_.runs.is_stopped()) return;
   }
 }
 
@@ -128,7 +183,7 @@ bool Explorer::can_repair() const {
 Repairs& Explorer::examined_repairs() {
   if (!repairs_) {
     repairs_.emplace(problem_, arena_, points(Metric::spread), finalists_[0], stream_.branch(~repair_count_++),
-                     quiet_rounds_);
+                     first_round_ + quiet_rounds_);
   }
   if (repairs_->examine())
     quiet_rounds_ = repairs_->findings().best_gain < repairs_->findings().chance ? quiet_rounds_ + 1 : 0;

@@ -17,11 +17,17 @@ struct Budget {
   double least_cost;
   double most_cost;
   bool may_conclude = true;  // before the rest is spent
+  bool is_vouched = false;   // by a verdict on another sample
 };
+
+inline double share_of_budget(const Problem& problem) {
+  return problem.specification().objective() == Objective::likelihood ? 1 : policy::budget::kScoreShare;
+}
 
 struct Rules {
   double margin;  // optima this close to the best are kept, since more rows may rank them otherwise
   size_t iterations;
+  size_t first_round = 0;  // of cuts
 };
 
 // The search on one sample.
@@ -32,12 +38,14 @@ class Explorer {
         arena_(std::move(sample)),
         margin_(rules.margin),
         iterations_(rules.iterations),
+        first_round_(rules.first_round),
         stream_(stream) {}
 
   const Sample& sample() const { return arena_.sample; }
   std::vector<Optimum>& finalists() { return finalists_; }
   double pass_cost() const { return step_cost(problem_.start, sample().size()) + policy::budget::kPassOverhead; }
 
+  void keep_runs_within(const Budget& allowed);
   void try_models(const std::vector<Model>& models);
 
   // A lead with one component too few is mended at once, while its spare one is the obvious donor.
@@ -51,6 +59,7 @@ class Explorer {
 
  private:
   const Embedding& points(Metric metric);
+  void begin(const Budget& allowed);
   bool try_starts(size_t count);
 
   // A run that max_iter cut short is no optimum to repair.
@@ -58,7 +67,9 @@ class Explorer {
   Repairs& examined_repairs();
   bool try_repairs(size_t count);
   bool try_clear_repairs();
-  bool is_conclusive();
+  Verdict judge(const Budget& allowed);
+  bool wants_only_cuts(const Budget& allowed) const;
+  double surge_cost(const Budget& allowed) const;
   double bar_under(const Optimum& rival) const;
   TrialLimits limits(size_t iterations) const;
 
@@ -70,6 +81,7 @@ class Explorer {
   Arena arena_;
   double margin_;
   size_t iterations_;
+  size_t first_round_;
   Stream stream_;
   std::array<std::optional<Embedding>, 4> embeddings_;
   std::vector<Optimum> finalists_;  // the best first

@@ -89,6 +89,65 @@ struct Ball {
   double squared_radius;
 };
 
+double copies_of(const Embedding& points, size_t row) { return std::max(points.weights()[row], 1.0); }
+
+double count_copies(const Embedding& points) {
+  double sum = 0;
+  for (size_t i = 0; i < points.size(); ++i) sum += copies_of(points, i);
+  return sum;
+}
+
+// In a table of counts, a spike is one row: of some common ones, that which most outweighs the nearest other.
+Ball heaviest_ball(const Embedding& points, const std::vector<bool>& is_taken, Stream& stream) {
+  std::vector<double> cumulative(points.size());
+  std::partial_sum(points.weights().begin(), points.weights().end(), cumulative.begin());
+  Ball best{points.point(0), 0};
+  double highest = -kInf;
+  for (size_t attempt = 0; attempt < std::clamp(kCrowdDistances / points.size(), kLeastCrowdCentres, kMostCrowdCentres);
+       ++attempt) {
+    const size_t row = draw_row(cumulative, stream);
+    std::vector<double> distances = distances_from(points, points.point(row));
+    std::ranges::replace(distances, 0.0, kInf);
+    const auto nearest = static_cast<size_t>(std::ranges::min_element(distances) - distances.begin());
+    const double evidence = copies_of(points, row) * std::log(copies_of(points, row) / copies_of(points, nearest));
+    if (is_taken[row] || evidence <= highest || distances[nearest] == kInf) continue;
+    highest = evidence;
+    best = {points.point(row), distances[nearest] / (2 * kCrowdsApart)};
+  }
+  return best;
+}
+
+// Rows drawn at random miss a small spike. This is one from the bin, in a histogram of two columns, that most exceeds
+// the bins around it.
+size_t row_of_fullest_bin(const Embedding& points, Stream& stream) {
+  const size_t n = points.size();
+  const size_t first = stream.below(points.width());
+  const size_t second = (first + 1 + stream.below(std::max<size_t>(points.width() - 1, 1))) % points.width();
+  const auto across = static_cast<size_t>(std::sqrt(real(n)) * (1 + stream.uniform())) + 2;
+  const size_t down = first == second ? 1 : across;
+  const std::vector<double> mean = points.mean();
+  const auto place = [&](size_t row, size_t j, size_t bins) {
+    const double share = (points.cell(row, j) - mean[j]) / (2 * kBinnedRange) + 0.5;
+    return static_cast<size_t>(std::clamp(share * real(bins), 0.0, real(bins - 1)));
+  };
+  std::vector<std::uint32_t> counts(across * down, 0);
+  std::vector<size_t> bins(n);
+  for (size_t i = 0; i < n; ++i) ++counts[bins[i] = place(i, second, down) * across + place(i, first, across)];
+  size_t best = 0;
+  double highest = 0;
+  for (size_t step = 0, start = stream.below(n); step < n; ++step) {
+    const size_t row = start + step < n ? start + step : start + step - n;
+    const size_t bin = bins[row];
+    const double own = counts[bin];
+    if (own <= highest || bin % across < 2 || bin % across + 2 >= across) continue;
+    const double excess = (own - (counts[bin - 2] + counts[bin + 2]) / 2.0) / std::sqrt(own);
+    if (excess * std::abs(excess) <= highest) continue;
+    highest = square(excess);
+    best = row;
+  }
+  return best;
+}
+
 // A scan statistic: of the balls about some rows, the one that is most crowded beside a ball of eight times its volume.
 Ball crowded_ball(const Embedding& points, const std::vector<bool>& is_taken, Stream& stream) {
   constexpr int kShells = 48;      // of doubling squared radius
@@ -99,18 +158,21 @@ Ball crowded_ball(const Embedding& points, const std::vector<bool>& is_taken, St
   const double log_rest = std::log1p(-std::exp(log_share));
   const size_t centres = std::clamp(kCrowdDistances / points.size(), kLeastCrowdCentres, kMostCrowdCentres);
   std::vector<double> distances(round_up(points.size(), kBlockRows));
+  const double rows = count_copies(points);
+  if (rows > kCountedRows * real(points.size()) && stream.below(2) == 0) return heaviest_ball(points, is_taken, stream);
   Ball best{points.point(0), 0};
   double highest = -kInf;
   for (size_t attempt = 0; attempt < centres; ++attempt) {
-    const size_t row = stream.below(points.size());
+    const bool is_binned = attempt < kBinnedCentres && points.size() > kLeastBinnedRows;
+    const size_t row = is_binned ? row_of_fullest_bin(points, stream) : stream.below(points.size());
     if (is_taken[row]) continue;
     const std::vector<double> centre = points.point(row);
     points.squared_distances(centre.data(), distances.data());
     const double stretch = 1 + stream.uniform();
-    std::array<unsigned, kShells + 2> within{};
+    std::array<double, kShells + 2> within{};
     for (size_t i = 0; i < points.size(); ++i) {
       const int exponent = static_cast<int>(std::bit_cast<std::uint64_t>(distances[i] * stretch) >> 52) - 1023;
-      ++within[static_cast<size_t>(std::clamp(exponent - kInnermost, 0, kShells + 1))];
+      within[static_cast<size_t>(std::clamp(exponent - kInnermost, 0, kShells + 1))] += copies_of(points, i);
     }
     // Copies of the centre are no evidence of a cluster.
     within[0] = 0;
@@ -119,7 +181,7 @@ Ball crowded_ball(const Embedding& points, const std::vector<bool>& is_taken, St
     for (int shell = 1; shell + shells_apart <= kShells; ++shell) {
       const double inner = within[static_cast<size_t>(shell)];
       const double outer = within[static_cast<size_t>(shell) + static_cast<size_t>(shells_apart)];
-      if (outer > real(points.size()) / kCrowdOneIn + kCrowdRowsPerColumn * dimension + kCrowdSpareRows) break;
+      if (outer > rows / kCrowdOneIn + kCrowdRowsPerColumn * dimension + kCrowdSpareRows) break;
       if (inner < dimension + 2 || inner <= outer * std::exp(log_share)) continue;
       const double rest = outer - inner;
       const double evidence =

@@ -39,15 +39,17 @@ constexpr size_t kWave = 4;
 
 namespace samples {
 // The first sample gives each component this many rows for each of its parameters, within the next three bounds.
-constexpr size_t kRowsPerParameter = 4;
+constexpr size_t kRowsPerParameter = 2;
 constexpr size_t kLeastRowsPerComponent = 100;
 constexpr size_t kMostRowsPerColumn = 30;
-constexpr size_t kLeastRows = 4096;
+constexpr size_t kLeastRows = 2048;
+constexpr size_t kLikelihoodTimes = 2;  // as many without a prior
 // Data of up to this many first samples, or of this many second ones, are taken whole.
-constexpr size_t kWholeAtFirst = 3;
-constexpr size_t kWholeAtSecond = 10;
+constexpr size_t kWholeAtFirst = 2;
+constexpr size_t kWholeAtSecond = 16;
 // The second sample is one row in this many, or as many rows as make a pass of under a millisecond.
 constexpr size_t kSecondOneIn = 16;
+constexpr size_t kFirmSecondOneIn = 64;  // after a firm verdict
 constexpr double kCheapPass = 2e6;
 // Bounds the memory of a sample. Narrow rows count as this wide, for what the search keeps beside them.
 constexpr size_t kMostCells = size_t{1} << 22;
@@ -61,6 +63,11 @@ namespace budget {
 constexpr double kFlat = 6e8;
 constexpr double kSamplePasses = 200;
 constexpr double kFullPasses = 40;
+// The score has fewer false optima than the likelihood, and needs this share of each.
+constexpr double kScoreShare = 0.3;
+// One run may take this share of the budget, and a fresh start counts as so many passes.
+constexpr double kRunShare = 0.25;
+constexpr double kPassesPerStart = 25;
 // Shares of that, for the lesser efforts and for the second sample.
 constexpr double kQuickShare = 1.0 / 8;
 constexpr double kPilotShare = 1.0 / 2;
@@ -77,6 +84,7 @@ constexpr size_t kMostFoldWaves = 8;
 // A gain above the number of parameters shows that the search is far from done. It multiplies the budget by this,
 // until so many waves have brought none.
 constexpr double kSurge = 8;
+constexpr double kMostSurgePasses = 100;  // beyond the flat budget's surge
 constexpr size_t kSurgeWaves = 2;
 // Fresh starts end once so many have reached the best optimum.
 constexpr size_t kEnoughHits = 4;
@@ -100,8 +108,19 @@ constexpr double kChanceGain = 3;
 constexpr double kChanceGainEach = 0.75;
 // No split may come within this share of what the cheapest component would cost to give up.
 constexpr double kOutOfReach = 0.25;
+// A cost under these, for crisp and for other clusters, is within reach of a small cluster that no split has found yet.
+// Over the third, only remote rows could repay it, and a small second sample holds those.
+constexpr double kLeastCrispLoss = 20;
+constexpr double kLeastLoss = 50;
+constexpr double kFirmLoss = 150;
+// Unless the verdict is plain, this much work is done anyway, and more on too few rows, which have many close optima.
+constexpr double kLeastCost = 2e6;
+constexpr double kLeastCostOnFewRows = 7e6;
+// Past this share of the budget, starts need not agree.
+constexpr double kPatientShare = 0.3;
 // Clusters are crisp under this overlap, if they have this share of the rows that determine them.
 constexpr double kCrispOverlap = 0.02;
+constexpr double kAgreedOverlap = 0.06;  // if the first starts agree, on rows to spare
 constexpr double kCredibleRows = 0.3;
 // Otherwise it takes so many starts that agree; or so many rounds whose splits were all by chance, and more if a
 // component is to spare, since a spike may want it.
@@ -186,6 +205,11 @@ constexpr double kCrowdOneIn = 5;
 constexpr int kCrowdRowsPerColumn = 8;
 constexpr int kCrowdSpareRows = 16;
 constexpr double kCrowdLuck = 0.5;
+constexpr double kCountedRows = 2;  // for each distinct one, in a table of counts
+// Among more rows, some centres come from a histogram, which spans so many spreads on each side.
+constexpr size_t kLeastBinnedRows = 500;
+constexpr size_t kBinnedCentres = 2;
+constexpr double kBinnedRange = 3;
 constexpr size_t kMostCrowds = 6;
 constexpr double kCrowdsApart = 9;  // in squared radii
 }  // namespace starts
@@ -209,14 +233,20 @@ struct Cut {
 };
 // Two a round, in this order. An odd count pairs them differently on each lap.
 inline constexpr std::array kCuts = {Cut{false, Seeding::k_means},     Cut{true, Seeding::outskirts},
-                                     Cut{true, Seeding::random_rows},  Cut{true, Seeding::crowds},
+                                     Cut{true, Seeding::crowds},       Cut{true, Seeding::random_rows},
                                      Cut{true, Seeding::core},         Cut{true, Seeding::k_means},
                                      Cut{true, Seeding::neighbourhood}};
+constexpr size_t kRoundOfRareCells = 4;        // outskirts and crowds, with which a second sample begins
 constexpr double kLeastResponsibility = 0.05;  // of a row that a refit takes
 constexpr size_t kLocalIterations = 8;
+// In log-likelihood, or as a share of the least that a split would have to repay.
 constexpr double kLocalPrecision = 0.05;
+constexpr double kPrecisionShare = 0.1;
 // Neighbours take over much of a removed component's work, so its cost is this much less than it first appears.
 constexpr double kAdaptation = 4;
+// A pair is close if it shares this much of the smaller one's rows.
+constexpr double kCloseShare = 0.3;
+constexpr size_t kMergesTried = 2;
 // A split's odds are its gain over its donor's cost, with this share of a component's parameters added to both.
 constexpr double kNoiseShare = 0.25;
 constexpr double kLeastOdds = 0.05;
@@ -261,8 +291,12 @@ constexpr double kChanceGainEach = 2;
 constexpr double kLeastKept = 0.5;
 constexpr double kMostTaken = 0.1;  // by a point mass: of its own rows, or of all the others
 constexpr double kGrown = 3;        // times the rows that it needs
+// Shrunk components have no exact maximum to find. Where steps are long, a run may leave so much for each of their
+// parameters, which is a tenth of a standard error.
+constexpr double kSlackEach = 0.005;
 // Runs that may each shrink more components, before all are.
 constexpr int kAttempts = 3;
+constexpr int kManyFailures = 4;
 // A component was drawn onto ties if its deviation fell to this share, and so many of its rows have one value.
 constexpr double kDrawnShare = 0.5;
 constexpr double kTiedShare = 0.2;
@@ -290,9 +324,11 @@ constexpr double kMostAddedMargin = 16;
 constexpr double kScreeningGain = 0.2;
 constexpr size_t kScreeningIterations = 15;
 // A race's sample has the most of these rows. Counts that the library chooses end so many after the sample's best.
-constexpr size_t kLeastRacedRows = 2500;
+constexpr size_t kLeastRacedRows = 2000;
 constexpr size_t kRacedRowsPerColumn = 200;
 constexpr size_t kRacedRowsPerCount = 100;
+constexpr size_t kLeastRacedSamples = 3;  // in the data
+constexpr size_t kRemovalsTried = 3;
 constexpr size_t kCountsPastBest = 2;
 constexpr double kShortfall = 2;    // times what a sample's fit is expected to lack
 constexpr double kClearlyPast = 4;  // margins

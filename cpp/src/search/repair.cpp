@@ -23,6 +23,7 @@ Repairs::Repairs(const Problem& problem, const Arena& arena, const Embedding& po
       overlaps_(count_ * count_, 0.0),
       first_round_(first_round) {
   survey();
+  if (optimum_.overlap > policy::verdict::kCrispOverlap) try_merges();
 }
 
 void Repairs::survey() {
@@ -95,13 +96,38 @@ Repairs::Refit Repairs::refit(std::vector<size_t> parents, size_t children, size
   const std::vector<int> labels = partition(points, children, cut.seeding, stream);
   Ascent after(impose_partition(inheriting(children), local, labels, children), local.weighted,
                problem_.runs.accelerate);
-  Optimum found = run_trial(after, local.evidence, {kLocalIterations, kLocalPrecision});
+  const double precision = std::max(kLocalPrecision, kPrecisionShare * std::ranges::min(merging_costs_));
+  Optimum found = run_trial(after, local.evidence, {kLocalIterations, precision});
   result.cost = real(after.passes() + policy::budget::kPassesToRefit) *
                 (step_cost(after.model(), rows.size()) + policy::budget::kLocalPassOverhead);
   if (!found.is_sound()) return result;
   result.gain = found.value() - before.evaluation().value();
   result.children = std::move(found.model);
   return result;
+}
+
+// Two halves of one cluster each look costly to remove, yet merge for nothing. So the closest pairs are tried.
+void Repairs::try_merges() {
+  std::vector<std::pair<double, std::array<size_t, 2>>> pairs;
+  for (size_t k = 0; k < count_; ++k) {
+    const auto shared = [&](size_t other) {
+      return other == k ? 0 : overlaps_[k * count_ + other] + overlaps_[other * count_ + k];
+    };
+    const size_t heir = std::ranges::max(first_indices(count_), {}, shared);
+    const double own = overlaps_[k * count_ + k];
+    if (shared(heir) > kCloseShare * own && own <= overlaps_[heir * count_ + heir])
+      pairs.push_back({shared(heir) / (own + 1), {k, heir}});
+  }
+  std::ranges::sort(pairs, std::greater());
+  pairs.resize(std::min(pairs.size(), kMergesTried));
+  for (const auto& [closeness, pair] : pairs) {
+    const Refit merged = refit({pair[0], pair[1]}, 1, 0, stream_);
+    cost_ += merged.cost;
+    if (!merged.children) continue;
+    const double loss = std::max(-merged.gain, 0.0);
+    merging_costs_[pair[0]] = std::min(merging_costs_[pair[0]], loss);
+    removal_costs_[pair[0]] = std::min(removal_costs_[pair[0]], kAdaptation * loss);
+  }
 }
 
 size_t Repairs::draw_neighbour(const std::vector<size_t>& of, Stream& stream) const {
@@ -141,6 +167,13 @@ bool Repairs::examine() {
   return awaits_moves_ = true;
 }
 
+// A matrix widens along the line to the donor's rows at one price, but a diagonal pays in every column.
+double Repairs::sure_cost(size_t donor) const {
+  const bool can_turn = problem_.specification().groups[0]->has_correlations();
+  const double widenings = real(members_[donor].size() * arena_.sample.width()) + 1;
+  return can_turn ? merging_costs_[donor] : widenings * std::log1p(removal_costs_[donor] / widenings);
+}
+
 // A donor's rows go to its heirs, so none of those may be given up beside it.
 std::vector<Repairs::Move> Repairs::clear_moves(const std::vector<size_t>& donors) const {
   std::vector<size_t> splits;
@@ -154,7 +187,7 @@ std::vector<Repairs::Move> Repairs::clear_moves(const std::vector<size_t>& donor
     if (is_taken[parent]) continue;
     const auto donor =
         std::ranges::find_if(donors, [&](size_t k) { return k != parent && !is_taken[k] && !is_heir[k]; });
-    if (donor == donors.end() || !(refits_[index].gain > merging_costs_[*donor] + findings_.chance)) break;
+    if (donor == donors.end() || !(refits_[index].gain > sure_cost(*donor) + findings_.chance)) break;
     is_taken[parent] = is_taken[*donor] = true;
     const auto shared = [&](size_t k) {
       return k == *donor ? 0 : overlaps_[*donor * count_ + k] + overlaps_[k * count_ + *donor];
@@ -169,7 +202,7 @@ std::vector<Repairs::Move> Repairs::clear_moves(const std::vector<size_t>& donor
 std::optional<Model> Repairs::propose_clear() {
   if (!awaits_moves_ || std::exchange(offered_clear_, true)) return std::nullopt;
   std::vector<size_t> donors = first_indices(count_);
-  std::ranges::stable_sort(donors, {}, [&](size_t k) { return merging_costs_[k]; });
+  std::ranges::stable_sort(donors, {}, [&](size_t k) { return sure_cost(k); });
   const std::vector<Move> moves = clear_moves(donors);
   return moves.empty() ? std::nullopt : std::optional(apply(moves));
 }

@@ -24,6 +24,10 @@ class Repairs {
   };
   // Splits each component in two ways, unless the last such round still has moves to propose. True if it did.
   bool examine();
+  void drop_moves() {
+    moves_.clear();
+    awaits_moves_ = false;
+  }
   const Findings& findings() const { return findings_; }
 
   // Up to `count` models that were not proposed before. None means that this round found nothing with a chance.
@@ -52,8 +56,10 @@ class Repairs {
   };
 
   void survey();
+  void try_merges();
   void plan_moves();
   void add_moves(size_t index, const std::vector<size_t>& donors);
+  double sure_cost(size_t donor) const;
   std::vector<Move> clear_moves(const std::vector<size_t>& donors) const;
   Refit refit(std::vector<size_t> parents, size_t children, size_t style, Stream stream) const;
   size_t draw_neighbour(const std::vector<size_t>& of, Stream& stream) const;

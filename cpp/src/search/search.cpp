@@ -14,7 +14,9 @@ using namespace policy;  // NOLINT(google-build-using-namespace)
 
 Budget budget_for(const Problem& problem, Effort effort, bool has_lead, double sample_pass) {
   const double full_pass = problem.start.search_cost() * real(problem.data.usable_rows());
-  const double most = std::max({budget::kFlat, budget::kSamplePasses * sample_pass, budget::kFullPasses * full_pass});
+  const double share = share_of_budget(problem);
+  const double most =
+      share * std::max({budget::kFlat, budget::kSamplePasses * sample_pass, budget::kFullPasses * full_pass});
   const size_t patience = budget::kLeastPatience + std::min(problem.components(), budget::kMostAddedPatience);
   if (const std::optional<size_t> starts = problem.runs.n_init) {
     return {*starts, *starts, std::min(patience, 1 + *starts / 2), 0, most, false};
@@ -22,9 +24,12 @@ Budget budget_for(const Problem& problem, Effort effort, bool has_lead, double s
   if (effort == Effort::quick && has_lead) return {1, 1, 0, 0, most * budget::kQuickShare};
   if (effort == Effort::quick) return {kWave, kWave, 1, 0, most * budget::kQuickShare};
   if (effort == Effort::check)
-    return {0, kWave, budget::kLeastPatience, 0, std::max(budget::kFlat, projection::kPassesAfter * sample_pass)};
+    return {verdict::kFirstStarts, kWave, budget::kLeastPatience, 0,
+            share * std::max(budget::kFlat, projection::kPassesAfter * sample_pass)};
   if (effort == Effort::pilot) return {kWave, kWave, budget::kLeastPatience, 0, most * budget::kPilotShare};
-  return {2 * kWave, SIZE_MAX, patience, problem.components() == 2 ? budget::kLeastForTwo : budget::kLeast, most};
+  const size_t starts =
+      std::clamp(static_cast<size_t>(most / sample_pass / budget::kPassesPerStart), verdict::kFirstStarts, 2 * kWave);
+  return {starts, SIZE_MAX, patience, problem.components() == 2 ? budget::kLeastForTwo : budget::kLeast, most};
 }
 
 Rules rules_at(const Problem& problem, size_t size) {
@@ -43,8 +48,10 @@ std::vector<Model> models_of(std::vector<Optimum>& optima, std::vector<Model> mo
 Optimum run_on_all_rows(const Problem& problem, Model start, size_t iterations, double bar) {
   const Dataset& data = problem.data;
   const double precision = std::max(runs::kRacePrecision * data.evidence(), runs::kPrecision);
-  Ascent run(std::move(start), data.source(), problem.runs.accelerate);
-  return run_trial(run, evidence_of(data), {problem.runs.at_most(iterations), precision, bar});
+  Ascent run(std::move(start), data.source(), problem.runs.accelerate && iterations > 0);
+  Optimum end = run_trial(run, evidence_of(data), {problem.runs.at_most(iterations), precision, bar});
+  end.statistics = std::make_shared<const Statistics>(run.statistics());
+  return end;
 }
 
 // Runs the finalists until one is clearly ahead.
@@ -59,14 +66,15 @@ Optimum race_on_all_rows(const Problem& problem, std::vector<Optimum> finalists)
   return std::move(best.value());
 }
 
-size_t second_sample_size(const Problem& problem, size_t first) {
+size_t second_sample_size(const Problem& problem, size_t first, Verdict verdict) {
   const size_t rows = problem.data.usable_rows();
   const size_t width = problem.data.width();
+  const size_t most = std::max(first, samples::kMostCells / std::max(width, samples::kLeastWidth));
+  if (verdict == Verdict::firm) return std::clamp(rows / samples::kFirmSecondOneIn, first, most);
   const size_t cheap = std::min(static_cast<size_t>(samples::kCheapPass / problem.start.search_cost()),
                                 samples::kMostCells / samples::kLeastWidth);
   if (rows <= std::max(samples::kWholeAtSecond * first, 2 * cheap) && rows * width <= samples::kMostCells) return rows;
-  return std::clamp(std::max(rows / samples::kSecondOneIn, cheap), first,
-                    std::max(first, samples::kMostCells / std::max(width, samples::kLeastWidth)));
+  return std::clamp(std::max(rows / samples::kSecondOneIn, cheap), first, most);
 }
 
 // The start with the components of `lead`. One that is left over gets no weight.
@@ -89,8 +97,9 @@ size_t first_sample_size(const Problem& problem) {
   const size_t each = std::clamp(samples::kRowsPerParameter * problem.start.free_parameters() / problem.components(),
                                  samples::kLeastRowsPerComponent,
                                  samples::kLeastRowsPerComponent + samples::kMostRowsPerColumn * width);
-  const size_t size = std::max(samples::kLeastRows, problem.components() * each);
-  return rows <= samples::kWholeAtFirst * size ? rows : size;
+  const size_t times = problem.specification().objective() == Objective::likelihood ? samples::kLikelihoodTimes : 1;
+  const size_t size = times * std::max(samples::kLeastRows, problem.components() * each);
+  return rows <= (samples::kWholeAtFirst + times - 1) * size ? rows : size;
 }
 
 Optimum search_for_start(const Problem& problem, Effort effort, const Hints& hints) {
@@ -103,12 +112,19 @@ Optimum search_for_start(const Problem& problem, Effort effort, const Hints& hin
   const Model* lead = hints.lead;
 
   size_t size = first_sample_size(problem);
+  // A sample would lose a rare cluster that a guess has.
+  if (effort == Effort::follow && size < rows) {
+    std::vector<Optimum> guesses;
+    for (Model& guess : others) guesses.push_back({std::move(guess), {}});
+    return race_on_all_rows(problem, std::move(guesses));
+  }
   Explorer first(problem, data.sample(size, stream.next()), rules_at(problem, size), stream.branch(1));
   if (effort == Effort::follow) {
     first.try_models(others);
     return std::move(first.finalists()[0]);
   }
   const Budget allowed = budget_for(problem, effort, lead != nullptr, first.pass_cost());
+  first.keep_runs_within(allowed);
   if (lead != nullptr) first.follow(extended(problem, *lead));
   // Held values can make a start of their own.
   if (problem.specification().holds_for_one()) first.try_models({problem.start});
@@ -121,21 +137,35 @@ Optimum search_for_start(const Problem& problem, Effort effort, const Hints& hin
   if (size == rows || problem.runs.is_stopped()) return std::move(first.finalists()[0]);
 
   // A larger sample holds the rows that the best model explains worst, so repairs can find what the first one missed.
-  size = second_sample_size(problem, size);
+  const Verdict verdict = first.finalists()[0].verdict;
+  size = second_sample_size(problem, size, verdict);
   const std::uint64_t seed = stream.next();
+  Rules rules = rules_at(problem, size);
+  if (verdict != Verdict::open || problem.specification().objective() == Objective::score)
+    rules.first_round = repairs::kRoundOfRareCells;
   Explorer second(problem,
                   size == rows ? data.sample(size, seed)
                                : data.sample_surprises(size, seed, first.finalists()[0].model, first.sample()),
-                  rules_at(problem, size), stream.branch(2));
-  const bool was_conclusive = first.finalists()[0].is_conclusive;
+                  rules, stream.branch(2));
+  const double most = std::max(allowed.most_cost * budget::kSecondShare,
+                               share_of_budget(problem) * budget::kSecondPasses * second.pass_cost());
+  const Budget more{0,
+                    0,
+                    std::clamp<size_t>(allowed.patience, 1, budget::kSecondPatience),
+                    0,
+                    most,
+                    allowed.may_conclude,
+                    verdict != Verdict::open};
+  second.keep_runs_within(more);
+  if (lead != nullptr) second.follow(extended(problem, *lead));
   second.try_models(models_of(first.finalists(), std::move(others)));
-  second.explore({0, 0, std::min(allowed.patience, budget::kSecondPatience), 0,
-                  std::max(allowed.most_cost * budget::kSecondShare, budget::kSecondPasses * second.pass_cost()),
-                  allowed.may_conclude});
-  second.finalists()[0].is_conclusive = second.finalists()[0].is_conclusive || was_conclusive;
+  second.explore(more);
+  second.finalists()[0].verdict = std::max(second.finalists()[0].verdict, verdict);
   if (effort == Effort::pilot) return std::move(second.finalists()[0]);
   return race_on_all_rows(problem, std::move(second.finalists()));
 }
+
+Optimum look_at(const Problem& problem, Model model) { return run_on_all_rows(problem, std::move(model), 0, -kInf); }
 
 Optimum climb(const Problem& problem, Model start) {
   return run_on_all_rows(problem, std::move(start), runs::kIterationsOnAllRows, -kInf);

@@ -28,6 +28,9 @@ Optimum search_for_start(const Problem& problem, Effort effort, const Hints& hin
 // Enough rows for every component to show its shape, or all rows if that is not many more.
 size_t first_sample_size(const Problem& problem);
 
+// How a model stands on all rows.
+Optimum look_at(const Problem& problem, Model model);
+
 // Runs one start on all rows, to the precision of the search.
 Optimum climb(const Problem& problem, Model start);
 

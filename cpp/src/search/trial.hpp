@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "bellmix/criteria.hpp"
@@ -19,14 +21,23 @@ struct Arena {
   Evidence evidence;
 };
 
+// How sure a search is that no repair could help.
+enum class Verdict : std::uint8_t {
+  open,
+  quiet,   // the rows show nothing more
+  likely,  // and every component is needed
+  firm,    // by so much that only remote rows could change that
+};
+
 // Where a run on a sample ended.
 struct Optimum {
   Model model;
   Evaluation evaluation;
   std::vector<size_t> collapsed = {};
-  bool finished = false;       // it converged, or nearly
-  double overlap = 0;          // the mean of minus the log of each row's largest responsibility
-  bool is_conclusive = false;  // the search ended because no repair could help
+  bool finished = false;  // it converged, or nearly
+  double overlap = 0;     // the mean of minus the log of each row's largest responsibility
+  Verdict verdict = Verdict::open;
+  std::shared_ptr<const Statistics> statistics = nullptr;  // if the run was on all rows
 
   bool is_sound() const { return collapsed.empty(); }
   double value() const { return evaluation.value(); }
