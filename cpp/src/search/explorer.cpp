@@ -89,9 +89,11 @@ Verdict Explorer::judge(const Budget& allowed) {
   using namespace verdict;  // NOLINT(google-build-using-namespace)
   if (!allowed.may_conclude || !can_repair() || !finalists_[0].is_sound() || problem_.specification().holds_for_one())
     return Verdict::open;
-  // Loadings have optima of their own within a component, which only fresh starts find.
+  // Loadings and common axes have optima of their own, which only fresh starts find.
   const FormDescriptor* form = problem_.specification().groups[0]->form;
-  if (form != nullptr && form->traits.low_rank && cost_ < kPatientShare * allowed.most_cost) return Verdict::open;
+  if (form != nullptr && (form->traits.low_rank || form->traits.code.ends_with("VE")) &&
+      cost_ < kPatientShare * allowed.most_cost)
+    return Verdict::open;
   const auto [gain, loss, chance] = examined_repairs().findings();
   const Optimum& best = finalists_[0];
   const double rows_each = sample().total_weight() / real(problem_.components());
@@ -109,6 +111,7 @@ Verdict Explorer::judge(const Budget& allowed) {
   if (is_out_of_reach && is_crisp && (sure == Verdict::firm || (is_scored && (is_rich || has_worked)))) return sure;
   if (!is_scored || !has_worked) return Verdict::open;
   if (is_out_of_reach && (allowed.is_vouched || agree || cost_ > kPatientShare * allowed.most_cost)) return sure;
+  if (!all_needed && starts_ < allowed.least_starts) return Verdict::open;  // the later ones seek spikes
   const size_t rounds = all_needed ? kQuietRounds : kQuietRoundsWithSpare;
   return is_rich && quiet_rounds_ >= rounds ? (is_out_of_reach ? sure : Verdict::quiet) : Verdict::open;
 }
@@ -118,7 +121,7 @@ Verdict Explorer::judge(const Budget& allowed) {
 bool Explorer::wants_only_cuts(const Budget& allowed) const {
   return allowed.may_conclude && problem_.specification().objective() == Objective::score && repairs_ &&
          quiet_rounds_ > 0 && quiet_rounds_ < verdict::kQuietRoundsWithSpare && cost_ < allowed.most_cost &&
-         (allowed.is_vouched || (starts_ >= kWave && hits_ >= verdict::kAgreeingStarts));
+         (allowed.is_vouched || (starts_ >= 2 * kWave && hits_ >= verdict::kAgreeingStarts));
 }
 
 void Explorer::reassign_rows(const Budget& allowed) {
