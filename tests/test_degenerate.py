@@ -66,6 +66,15 @@ def test_more_components_than_values_is_reported(options):
     assert_usable(fit, x)
 
 
+@pytest.mark.filterwarnings("ignore::bellmix.DegenerateFitWarning")
+@pytest.mark.parametrize("n", [3000, 12_000])
+def test_a_nearly_constant_flag_does_not_make_one_component_win(n):
+    rows, labels, _ = clusters(n, 2, 4, gap=9)
+    data = np.c_[rows, np.isin(np.arange(n), [5, 700])]
+    best = bm.select_mixture(data).best
+    assert best.n_components == 4 and purity(best.model.predict(data), labels) > 0.99
+
+
 def test_a_few_ties_do_not_take_a_component():
     data = np.r_[X, np.tile(X[0], (15, 1))]
     fit = bm.fit_mixture(data, 2)

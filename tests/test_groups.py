@@ -34,6 +34,11 @@ def test_keys_in_any_container(hold):
     assert fits["b"].log_likelihood == bm.fit_mixture(X[FRAME.site == "b"], 2).log_likelihood
 
 
+def test_large_keys_beside_a_missing_one_stay_apart():
+    fits = bm.fit_mixtures(X, 2, groups=pd.array([2**60, 2**60 + 1] * 449 + [None] * 2, dtype="Int64"))
+    assert list(fits) == [2**60, 2**60 + 1]
+
+
 def test_a_lazy_frame():
     fits = bm.fit_mixtures(dd.from_pandas(FRAME, npartitions=3), 2, groups="site")
     assert fits["b"].log_likelihood == bm.fit_mixture(X[FRAME.site == "b"], 2).log_likelihood
@@ -63,6 +68,7 @@ def test_trouble_is_reported_once_with_its_groups():
     ("data", "options", "message"),
     [
         (FRAME, {"groups": "place"}, "names the column 'place'"),
+        (X, {"groups": [None] * 900}, "only missing keys"),
         (X, {"groups": [1, 2]}, "one key for each of the 900 rows"),
         (X, {"groups": np.zeros((900, 2))}, "shape"),
         (FRAME[["x"]], {"groups": FRAME.site[::-1]}, "order"),

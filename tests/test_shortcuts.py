@@ -100,6 +100,13 @@ def test_a_cluster_that_the_first_sample_misses_is_fitted_and_selected(kind, see
         assert fit.model.components[3].loc == approx(centre, abs=spread)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_selection_finds_a_broad_spike_on_many_rows(seed):
+    X = rng(seed).normal(size=(50_000, 2))
+    X[:500] = X[:500] * 0.05 + 0.5
+    assert bm.select_mixture(X).best.model.weights == approx([0.99, 0.01], abs=0.002)
+
+
 def test_a_raced_selection_reports_likelihoods_of_all_rows():
     r = rng(0)
     X = r.normal(size=(30_000, 2)) + 5 * r.integers(2, size=(30_000, 1))

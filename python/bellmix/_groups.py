@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _arguments, _core
-from ._data import Array, check_same_order, in_memory, is_pandas, labels_of, together
+from ._data import Array, check_same_order, in_memory, labels_of, together
 from ._fitting import fit_of, request, with_defaults
 from ._results import MixtureFit
 from ._warnings import ConvergenceWarning, DegenerateFitWarning, listed, warn
@@ -58,7 +58,7 @@ def _is_missing(key: Any) -> bool:
 
 def _numbered(keys: Any) -> tuple[Array, list[Any]]:
     """Each row's place among the distinct keys, or -1 if it has none; and those, sorted if they can be."""
-    if is_pandas(keys) and keys.ndim == 1:
+    if hasattr(keys, "factorize") and keys.ndim == 1:  # pandas
         places, distinct = keys.factorize()
         return _in_order(places, distinct.tolist())
     if not isinstance(keys, np.ndarray):
@@ -116,6 +116,8 @@ def fit_mixtures(X: ArrayLike, n_components: int, *, groups: Any, **options: Any
     rows, checked = request(X, options)
     if len(places) != len(rows):
         raise ValueError(f"groups must have one key for each of the {len(rows)} rows of X, but has {len(places)}")
+    if len(rows) and not distinct:
+        raise ValueError("groups has only missing keys")
     errors: dict[Any, str] = {}
     if not (has_key := places >= 0).all():
         errors[None] = f"{len(rows) - has_key.sum()} of the rows have no key"

@@ -33,12 +33,12 @@ Selector::Entry Selector::scored(const Chain& chain, const Entry& on_sample) con
     Statistics statistics;
     data_.source().statistics(model, {.needs_sums = false}, statistics);
     const double total = statistics.log_likelihood();
-    if (total > -1e300)
+    if (total / statistics.total_weight() > on_sample.fit.log_likelihood / on_sample.fit.n_samples - kMostDrop)
       return entry_of(chain.options,
                       {std::move(model), std::move(statistics), total, {}, StopReason::max_iter, {}, false},
                       Stage::scored);
   }
-  // A floor, or a probability of zero, is the sample's own.
+  // A floor, a constant column or the lack of a wild row is the sample's own.
   return fitted(problem, chain.options, Effort::follow, {nullptr, {std::move(model)}});
 }
 

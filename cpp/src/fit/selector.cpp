@@ -127,7 +127,9 @@ Selector::Entry Selector::entry_of(const FitOptions& options, Solution solution,
 // A candidate with a component to spare creeps for hundreds of steps, which gain far less than the margin.
 Selector::Entry Selector::fitted(const Problem& problem, const FitOptions& options, Effort effort,
                                  const Hints& hints) const {
-  if (effort == Effort::full || problem.start.components() == 1 || options.n_init)
+  if (problem.start.components() == 1)
+    return entry_of(options, solve(problem, options, effort, {.is_compared = true}), Stage::settled);
+  if (effort == Effort::full || options.n_init)
     return entry_of(options, solve(problem, options, effort, hints), Stage::settled);
   FitOptions rough = options;
   if (options.tol > 0) rough.tol = std::max(options.tol, kScreeningGain / data_.evidence());

@@ -35,8 +35,11 @@ class Solver {
         may_shrink_(can_score_ && options.prior == Prior::automatic && !is_plain_) {}
 
   // One component cannot sit on some of the ties, so the likelihood itself serves, unless there are too few rows.
-  Solution from_one_component() const {
+  // Beside larger counts it has their floor on rounded columns, or it would win by a flag that is nearly constant.
+  Solution from_one_component(bool is_compared) const {
     Solution solution = run(options_.init ? problem_.start : single_start(problem_));
+    if (is_compared && may_shrink_ && is_rounded() && solution.stop_reason != StopReason::callback)
+      solution = run(under(Objective::finish, solution.model));
     const Family& family = *solution.model.terms()[0].part;
     const double rows = problem_.data.evidence();
     const bool is_flat = family.group().has_correlations() && rows <= real(family.group().columns.size());
@@ -106,6 +109,12 @@ class Solver {
     return search_for_start(scored, std::min(effort, Effort::check), {nullptr, {std::move(start->model)}});
   }
 
+  bool is_rounded() const {
+    return std::ranges::any_of(problem_.specification().groups, [](const GroupPointer& group) {
+      return std::ranges::any_of(group->profiles, [](const ColumnProfile& column) { return column.ties.grid > 0; });
+    });
+  }
+
   // Without ties, and with rows to spare in every component, the finish is a plain run of the likelihood.
   bool is_plainly_determined(const Model& model) const {
     const double fewest = std::ranges::min(model.weights()) * problem_.data.evidence();
@@ -157,7 +166,7 @@ class Solver {
 
 Solution solve(const Problem& problem, const FitOptions& options, Effort effort, const Hints& hints) {
   const Solver solver(problem, options);
-  if (problem.start.components() == 1) return solver.from_one_component();
+  if (problem.start.components() == 1) return solver.from_one_component(hints.is_compared);
   if (options.init) return solver.from_init();
   const Summary::Counts& counts = problem.data.counts();
   const bool is_known = counts.labelled_rows == counts.usable_rows && counts.label_limit == problem.start.components();

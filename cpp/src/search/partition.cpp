@@ -119,11 +119,11 @@ Ball heaviest_ball(const Embedding& points, const std::vector<bool>& is_taken, S
 
 // Rows drawn at random miss a small spike. This is one from the bin, in a histogram of two columns, that most exceeds
 // the bins around it.
-size_t row_of_fullest_bin(const Embedding& points, Stream& stream) {
+size_t row_of_fullest_bin(const Embedding& points, double coarseness, Stream& stream) {
   const size_t n = points.size();
   const size_t first = stream.below(points.width());
   const size_t second = (first + 1 + stream.below(std::max<size_t>(points.width() - 1, 1))) % points.width();
-  const auto across = static_cast<size_t>(std::sqrt(real(n)) * (1 + stream.uniform())) + 2;
+  const auto across = static_cast<size_t>(std::sqrt(real(n)) * (1 + stream.uniform()) / coarseness) + 2;
   const size_t down = first == second ? 1 : across;
   const std::vector<double> mean = points.mean();
   const auto place = [&](size_t row, size_t j, size_t bins) {
@@ -164,7 +164,8 @@ Ball crowded_ball(const Embedding& points, const std::vector<bool>& is_taken, St
   double highest = -kInf;
   for (size_t attempt = 0; attempt < centres; ++attempt) {
     const bool is_binned = attempt < kBinnedCentres && points.size() > kLeastBinnedRows;
-    const size_t row = is_binned ? row_of_fullest_bin(points, stream) : stream.below(points.size());
+    const size_t row = is_binned ? row_of_fullest_bin(points, std::pow(kBinsApart, real(attempt)), stream)
+                                 : stream.below(points.size());
     if (is_taken[row]) continue;
     const std::vector<double> centre = points.point(row);
     points.squared_distances(centre.data(), distances.data());

@@ -208,7 +208,8 @@ constexpr double kCrowdLuck = 0.5;
 constexpr double kCountedRows = 2;  // for each distinct one, in a table of counts
 // Among more rows, some centres come from a histogram, which spans so many spreads on each side.
 constexpr size_t kLeastBinnedRows = 500;
-constexpr size_t kBinnedCentres = 2;
+constexpr size_t kBinnedCentres = 3;
+constexpr double kBinsApart = 2.5;  // in width, from one centre's to the next
 constexpr double kBinnedRange = 3;
 constexpr size_t kMostCrowds = 6;
 constexpr double kCrowdsApart = 9;  // in squared radii
@@ -330,6 +331,7 @@ constexpr size_t kRacedRowsPerCount = 100;
 constexpr size_t kLeastRacedSamples = 3;  // in the data
 constexpr size_t kRemovalsTried = 3;
 constexpr size_t kCountsPastBest = 2;
+constexpr double kMostDrop = 0.5;   // of the mean log-likelihood, from the sample to all rows
 constexpr double kShortfall = 2;    // times what a sample's fit is expected to lack
 constexpr double kClearlyPast = 4;  // margins
 constexpr double kReach = 10;       // margins, that a start from another form can make up

@@ -19,6 +19,7 @@ enum class Effort : std::uint8_t {
 struct Hints {
   const Model* lead = nullptr;      // a fit with as many components, or with one fewer
   std::vector<Model> guesses = {};  // more starts
+  bool is_compared = false;         // with fits of other counts
 };
 
 // The best sound optimum of the problem's objective that varied starts, and repairs of them, reach on samples of the
