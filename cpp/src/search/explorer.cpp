@@ -32,8 +32,7 @@ void Explorer::begin(const Budget& allowed) {
   }
   iterations_ = iterations;
   if (!mends_early || finalists_[0].finished) return;
-  const Model lead = finalists_[0].model;
-  run_wave(1, [&](size_t /*i*/) { return lead; }, true);
+  run_wave(1, [&](size_t /*i*/) { return finalists_[0].model; }, true);
   hits_ = 1;
 }
 

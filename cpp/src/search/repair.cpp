@@ -177,6 +177,7 @@ double Repairs::sure_cost(size_t donor) const {
 // A donor's rows go to its heirs, so none of those may be given up beside it.
 std::vector<Repairs::Move> Repairs::clear_moves(const std::vector<size_t>& donors) const {
   std::vector<size_t> splits;
+  splits.reserve(count_);
   for (size_t k = 0; k < count_; ++k) splits.push_back(3 * k + (refits_[3 * k + 1].gain > refits_[3 * k].gain ? 1 : 0));
   std::ranges::stable_sort(splits, std::greater(), [&](size_t index) { return refits_[index].gain; });
   std::vector<bool> is_taken(count_);

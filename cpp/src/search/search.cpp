@@ -115,6 +115,7 @@ Optimum search_for_start(const Problem& problem, Effort effort, const Hints& hin
   // A sample would lose a rare cluster that a guess has.
   if (effort == Effort::follow && size < rows) {
     std::vector<Optimum> guesses;
+    guesses.reserve(others.size());
     for (Model& guess : others) guesses.push_back({std::move(guess), {}});
     return race_on_all_rows(problem, std::move(guesses));
   }
