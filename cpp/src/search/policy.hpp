@@ -150,6 +150,7 @@ constexpr size_t kIterationsOnAllRows = 200;
 constexpr double kIterationsPerRow = 4;
 constexpr size_t kLeastIterations = 12;
 constexpr size_t kMostIterations = 100;
+constexpr size_t kQuickIterations = 25;
 constexpr size_t kFirstLook = 10;  // iterations before the first wave is ranked
 // In log-likelihood. On a sample, each grows by this share of a tie.
 constexpr double kPrecision = 0.01;

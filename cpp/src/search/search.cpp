@@ -21,7 +21,7 @@ Budget budget_for(const Problem& problem, Effort effort, bool has_lead, double s
   if (const std::optional<size_t> starts = problem.runs.n_init) {
     return {*starts, *starts, std::min(patience, 1 + *starts / 2), 0, most, false};
   }
-  if (effort == Effort::quick && has_lead) return {1, 1, 0, 0, most * budget::kQuickShare};
+  if (effort == Effort::quick && has_lead) return {1, 1, 0, 0, most * budget::kQuickShare, false};
   if (effort == Effort::quick) return {kWave, kWave, 1, 0, most * budget::kQuickShare};
   if (effort == Effort::check)
     return {verdict::kFirstStarts, kWave, budget::kLeastPatience, 0,
@@ -119,7 +119,9 @@ Optimum search_for_start(const Problem& problem, Effort effort, const Hints& hin
     for (Model& guess : others) guesses.push_back({std::move(guess), {}});
     return race_on_all_rows(problem, std::move(guesses));
   }
-  Explorer first(problem, data.sample(size, stream.next()), rules_at(problem, size), stream.branch(1));
+  Rules rules = rules_at(problem, size);
+  if (effort <= Effort::quick) rules.iterations = std::min(rules.iterations, runs::kQuickIterations);
+  Explorer first(problem, data.sample(size, stream.next()), rules, stream.branch(1));
   if (effort == Effort::follow) {
     first.try_models(others);
     return std::move(first.finalists()[0]);
@@ -141,7 +143,7 @@ Optimum search_for_start(const Problem& problem, Effort effort, const Hints& hin
   const Verdict verdict = first.finalists()[0].verdict;
   size = second_sample_size(problem, size, verdict);
   const std::uint64_t seed = stream.next();
-  Rules rules = rules_at(problem, size);
+  rules = rules_at(problem, size);
   if (verdict != Verdict::open || problem.specification().objective() == Objective::score)
     rules.first_round = repairs::kRoundOfRareCells;
   Explorer second(problem,
@@ -155,7 +157,7 @@ Optimum search_for_start(const Problem& problem, Effort effort, const Hints& hin
                     std::clamp<size_t>(allowed.patience, 1, budget::kSecondPatience),
                     0,
                     most,
-                    allowed.may_conclude,
+                    !problem.runs.n_init,
                     verdict != Verdict::open};
   second.keep_runs_within(more);
   if (lead != nullptr) second.follow(extended(problem, *lead));
