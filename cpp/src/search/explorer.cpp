@@ -37,8 +37,8 @@ void Explorer::begin(const Budget& allowed) {
 }
 
 double Explorer::surge_cost(const Budget& allowed) const {
-  const double added =
-      std::max(budget::kSurge * budget::kFlat * share_of_budget(problem_), budget::kMostSurgePasses * pass_cost());
+  const double added = std::max(budget::kSurge * budget::kFlat * share_of_budget(problem_),
+                                allowed.most_starts > 0 ? budget::kMostSurgePasses * pass_cost() : 0);
   return std::min(budget::kSurge * allowed.most_cost, allowed.most_cost + added);
 }
 

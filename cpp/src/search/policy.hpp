@@ -73,6 +73,7 @@ constexpr double kQuickShare = 1.0 / 8;
 constexpr double kPilotShare = 1.0 / 2;
 constexpr double kSecondShare = 1.0 / 2;
 constexpr double kSecondPasses = 160;
+constexpr double kLongSecond = 1e10;  // beyond which those passes fall to kFullPasses
 // It spends this at least, since small data are cheap to search well.
 constexpr double kLeast = 8e6;
 constexpr double kLeastForTwo = 5e6;
@@ -84,7 +85,7 @@ constexpr size_t kMostFoldWaves = 8;
 // A gain above the number of parameters shows that the search is far from done. It multiplies the budget by this,
 // until so many waves have brought none.
 constexpr double kSurge = 8;
-constexpr double kMostSurgePasses = 100;  // beyond the flat budget's surge
+constexpr double kMostSurgePasses = 100;  // beyond the flat budget's surge, on the first sample
 constexpr size_t kSurgeWaves = 2;
 // Fresh starts end once so many have reached the best optimum.
 constexpr size_t kEnoughHits = 4;

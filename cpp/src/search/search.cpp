@@ -150,8 +150,10 @@ Optimum search_for_start(const Problem& problem, Effort effort, const Hints& hin
                   size == rows ? data.sample(size, seed)
                                : data.sample_surprises(size, seed, first.finalists()[0].model, first.sample()),
                   rules, stream.branch(2));
-  const double most = std::max(allowed.most_cost * budget::kSecondShare,
-                               share_of_budget(problem) * budget::kSecondPasses * second.pass_cost());
+  const double passes =
+      std::clamp(budget::kLongSecond / second.pass_cost(), budget::kFullPasses, budget::kSecondPasses);
+  const double most =
+      std::max(allowed.most_cost * budget::kSecondShare, share_of_budget(problem) * passes * second.pass_cost());
   const Budget more{0,
                     0,
                     std::clamp<size_t>(allowed.patience, 1, budget::kSecondPatience),
