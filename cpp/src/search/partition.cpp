@@ -98,13 +98,12 @@ double count_copies(const Embedding& points) {
 }
 
 // In a table of counts, a spike is one row: of some common ones, that which most outweighs the nearest other.
-Ball heaviest_ball(const Embedding& points, const std::vector<bool>& is_taken, Stream& stream) {
+Ball heaviest_ball(const Embedding& points, const std::vector<bool>& is_taken, size_t centres, Stream& stream) {
   std::vector<double> cumulative(points.size());
   std::partial_sum(points.weights().begin(), points.weights().end(), cumulative.begin());
   Ball best{points.point(0), 0};
   double highest = -kInf;
-  for (size_t attempt = 0; attempt < std::clamp(kCrowdDistances / points.size(), kLeastCrowdCentres, kMostCrowdCentres);
-       ++attempt) {
+  for (size_t attempt = 0; attempt < centres; ++attempt) {
     const size_t row = draw_row(cumulative, stream);
     std::vector<double> distances = distances_from(points, points.point(row));
     std::ranges::replace(distances, 0.0, kInf);
@@ -159,7 +158,8 @@ Ball crowded_ball(const Embedding& points, const std::vector<bool>& is_taken, St
   const size_t centres = std::clamp(kCrowdDistances / points.size(), kLeastCrowdCentres, kMostCrowdCentres);
   std::vector<double> distances(round_up(points.size(), kBlockRows));
   const double rows = count_copies(points);
-  if (rows > kCountedRows * real(points.size()) && stream.below(2) == 0) return heaviest_ball(points, is_taken, stream);
+  if (rows > kCountedRows * real(points.size()) && stream.below(2) == 0)
+    return heaviest_ball(points, is_taken, centres, stream);
   Ball best{points.point(0), 0};
   double highest = -kInf;
   for (size_t attempt = 0; attempt < centres; ++attempt) {

@@ -106,13 +106,15 @@ Repairs::Refit Repairs::refit(std::vector<size_t> parents, size_t children, size
   return result;
 }
 
+double Repairs::shared_rows(size_t a, size_t b) const {
+  return a == b ? 0 : overlaps_[a * count_ + b] + overlaps_[b * count_ + a];
+}
+
 // Two halves of one cluster each look costly to remove, yet merge for nothing. So the closest pairs are tried.
 void Repairs::try_merges() {
   std::vector<std::pair<double, std::array<size_t, 2>>> pairs;
   for (size_t k = 0; k < count_; ++k) {
-    const auto shared = [&](size_t other) {
-      return other == k ? 0 : overlaps_[k * count_ + other] + overlaps_[other * count_ + k];
-    };
+    const auto shared = [&](size_t other) { return shared_rows(k, other); };
     const size_t heir = std::ranges::max(first_indices(count_), {}, shared);
     const double own = overlaps_[k * count_ + k];
     if (shared(heir) > kCloseShare * own && own <= overlaps_[heir * count_ + heir])
@@ -136,7 +138,7 @@ size_t Repairs::draw_neighbour(const std::vector<size_t>& of, Stream& stream) co
   for (size_t k = 0; k < count_; ++k) {
     if (std::ranges::find(of, k) != of.end()) continue;
     double overlap = 1e-9;
-    for (const size_t own : of) overlap += overlaps_[own * count_ + k] + overlaps_[k * count_ + own];
+    for (const size_t own : of) overlap += shared_rows(own, k);
     // The largest of these is a draw in proportion to the overlap.
     if (const double key = overlap / -std::log(stream.uniform()); key > highest) {
       highest = key;
@@ -190,9 +192,7 @@ std::vector<Repairs::Move> Repairs::clear_moves(const std::vector<size_t>& donor
         std::ranges::find_if(donors, [&](size_t k) { return k != parent && !is_taken[k] && !is_heir[k]; });
     if (donor == donors.end() || !(refits_[index].gain > sure_cost(*donor) + findings_.chance)) break;
     is_taken[parent] = is_taken[*donor] = true;
-    const auto shared = [&](size_t k) {
-      return k == *donor ? 0 : overlaps_[*donor * count_ + k] + overlaps_[k * count_ + *donor];
-    };
+    const auto shared = [&](size_t k) { return shared_rows(*donor, k); };
     const double most = shared(std::ranges::max(donors, {}, shared));
     for (size_t k = 0; k < count_; ++k) is_heir[k] = is_heir[k] || (most > 0 && shared(k) > most / 2);
     moves.push_back({index, *donor, 0});

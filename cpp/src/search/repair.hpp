@@ -56,6 +56,7 @@ class Repairs {
   };
 
   void survey();
+  double shared_rows(size_t a, size_t b) const;
   void try_merges();
   void plan_moves();
   void add_moves(size_t index, const std::vector<size_t>& donors);
